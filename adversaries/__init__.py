@@ -1,0 +1,1 @@
+"""Loss generators, search, shrinking, certification, and the stored witnesses."""

@@ -1,0 +1,27 @@
+"""Checked proofs, certified counterexamples and conformance tests for regret bounds.
+
+This file runs at every import, so each public name is loaded when it is first used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from regretcheck.core.errors import InputError as InputError
+    from regretcheck.core.errors import Undecided as Undecided
+
+_HOMES = {
+    "InputError": "core.errors",
+    "Undecided": "core.errors",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,37 @@
+"""The `regretcheck` command."""
+
+import sys
+import traceback
+from typing import NoReturn
+
+import typer
+
+from regretcheck.commands.terminal import Exit, print_json
+from regretcheck.core.errors import InputError, Undecided
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def regretcheck() -> None:
+    """Checked proofs, certified counterexamples and conformance tests for regret bounds."""
+
+
+def main() -> None:
+    """Run a command. Whatever goes wrong, the exit code never reads as a finding."""
+    try:
+        app()
+    except (InputError, OSError) as error:
+        _stop(Exit.BAD_INPUT, "error", str(error))
+    except Undecided as error:
+        _stop(Exit.UNDECIDED, "undecided", str(error))
+    except Exception as error:
+        traceback.print_exc()
+        _stop(Exit.INTERNAL_ERROR, "error", f"a fault in regretcheck, and no finding: {error!r}")
+
+
+def _stop(code: Exit, kind: str, message: str) -> NoReturn:
+    print(f"{kind}: {message}", file=sys.stderr)
+    if "--json" in sys.argv:
+        print_json({kind: message})
+    sys.exit(code)

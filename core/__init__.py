@@ -1,0 +1,1 @@
+"""Domains, losses, games, number types, learners, and playing a game."""

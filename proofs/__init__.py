@@ -1,0 +1,1 @@
+"""The proof kernel, the statements, their proofs, and their export."""

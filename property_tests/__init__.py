@@ -1,0 +1,1 @@
+"""Bounds as Hypothesis properties, and the suite for other implementations."""
