@@ -1,0 +1,119 @@
+"""Many float games of one shape, on all cores. For screening: nothing here gives a verdict."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from regretcheck.core.arithmetic import FLOAT64, Array
+from regretcheck.core.errors import InputError
+from regretcheck.core.frame import Balls as Balls
+from regretcheck.core.frame import Boxes as Boxes
+from regretcheck.core.frame import Frame
+from regretcheck.core.kernels.jit import compiled
+from regretcheck.core.kernels.rounds import play_games
+from regretcheck.core.learners import BuiltIn, learner_name, load_learner
+from regretcheck.core.machine import Machine
+from regretcheck.core.run import checked_schedule
+from regretcheck.core.stepwise import Factory
+
+
+@dataclass(frozen=True)
+class Batch:
+    """N games of T rounds in dimension d. Nothing checks that they meet the assumptions.
+
+    Game n has L losses, `curvature[n]` [L] and `linear[n]` [L, d]. It plays them in the order of
+    `schedule`, which is [T] for all games or [N, T]; with no schedule, it plays each once.
+    Whatever is the same in all games may be given once, as NumPy broadcasts it.
+    """
+
+    domain: Boxes | Balls
+    G: Array
+    D: Array
+    lam: Array
+    delta: Array
+    curvature: Array
+    linear: Array
+    schedule: Array | None = None
+
+
+class Outcomes(NamedTuple):
+    """For each game, its regret (NaN where floats overflowed) and `Run.final["v"]`, if any."""
+
+    regret: Array
+    v: Array | None
+
+
+def play_batch(
+    batch: Batch, learner: str | Factory = "repaired", threads: int | None = None
+) -> Outcomes:
+    """Play every game with a built-in learner. Safe to call from threads and after a fork."""
+    algorithm = load_learner(learner) if isinstance(learner, str) else learner
+    if not isinstance(algorithm, BuiltIn):
+        raise InputError(f"a batch takes a built-in learner, not {learner_name(algorithm)}")
+    whole = _broadcast(batch)
+    games, threads = len(whole.linear), threads or _cores()
+    size = min(-(-games // threads), 1024)
+    parts = [slice(first, first + size) for first in range(0, games, size)]
+    if threads == 1 or len(parts) == 1:
+        results = [_play_part(whole, algorithm, part) for part in parts]
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            results = list(pool.map(lambda part: _play_part(whole, algorithm, part), parts))
+    regrets, vs = zip(*results, strict=True)
+    return Outcomes(np.concatenate(regrets), np.concatenate(vs) if algorithm.has_v else None)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _broadcast(batch: Batch) -> Batch:
+    linear = FLOAT64.array(batch.linear)
+    if linear.ndim != 3 or not linear.size:
+        raise InputError(f"linear must have the shape [games, losses, d], not {linear.shape}")
+    N, L, d = linear.shape
+    schedule = np.atleast_2d(checked_schedule(batch.schedule, L))
+    if schedule.ndim != 2 or len(schedule) not in (1, N):
+        raise InputError(f"schedule must be [T] or [{N}, T], not {schedule.shape}")
+
+    def spread(name: str, values: Array, *shape: int) -> Array:
+        try:
+            return np.broadcast_to(FLOAT64.array(values), shape)
+        except ValueError:
+            raise InputError(
+                f"{name} must have the shape {shape}, not {np.shape(values)}"
+            ) from None
+
+    first, second = batch.domain
+    domain: Boxes | Balls
+    if isinstance(batch.domain, Boxes):
+        domain = Boxes(spread("lower", first, N, d), spread("upper", second, N, d))
+    else:
+        domain = Balls(spread("center", first, N, d), spread("radius", second, N))
+    G, D, lam, delta = (spread(k, getattr(batch, k), N) for k in ("G", "D", "lam", "delta"))
+    curvature = spread("curvature", batch.curvature, N, L)
+    return Batch(domain, G, D, lam, delta, curvature, linear, schedule)
+
+
+@np.errstate(all="ignore")
+def _play_part(batch: Batch, algorithm: BuiltIn, part: slice) -> tuple[Array, Array]:
+    assert batch.schedule is not None
+    schedules = batch.schedule if len(batch.schedule) == 1 else batch.schedule[part]
+    domain = batch.domain._make(array[part] for array in batch.domain)
+    constants = (array[part, None] for array in (batch.G, batch.D, batch.lam, batch.delta))
+    frame = Frame.of(schedules.shape[1], domain, *constants)
+    tables = frame.table(batch.curvature[part], batch.linear[part])
+    N, L, _ = tables.shape
+    offsets = L * np.arange(len(schedules))[:, None]
+    counts = np.bincount((schedules + offsets).ravel(), minlength=len(schedules) * L)
+    u = frame.minimiser((counts.reshape(-1, 1, L) @ tables)[:, 0], FLOAT64)
+    machine = Machine(algorithm, frame, FLOAT64)
+    memory, regrets = np.empty(machine.layout.size), np.empty(N)
+    tables, u = np.ascontiguousarray(tables), np.ascontiguousarray(u)
+    compiled(play_games, algorithm.update)(
+        machine.layout.view(memory), memory, machine.memory, tables, schedules, u, regrets
+    )
+    return regrets * machine.G[:, 0] * machine.D[:, 0], machine.v(machine.state.squares)

@@ -1,0 +1,85 @@
+"""Compiling kernels with numba. Nothing is imported or compiled until a float run needs it."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Plain `fastmath=True` would assume that nothing is NaN. Kernels allocate nothing, so they
+# need no reference counts.
+_OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "reassoc"}, "_nrt": False}
+
+_unregistered: list[tuple[Callable[..., Any], Callable[..., Any], bool]] = []
+_lock = threading.Lock()
+
+
+def kernel(function: Function) -> Function:
+    """Let compiled code call this function. It stays a plain function for everyone else."""
+    _unregistered.append((function, function, False))
+    return function
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that runs so often that a call would cost more than its work."""
+    _unregistered.append((function, function, True))
+    return function
+
+
+def on_floats(replacement: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Let compiled code call `replacement` wherever it names the decorated function."""
+
+    def register(function: Function) -> Function:
+        _unregistered.append((function, replacement, True))
+        return function
+
+    return register
+
+
+@cache
+def compiled(function: Callable[..., Any], update: Any = None) -> Callable[..., Any]:
+    """A kernel as machine code that releases the GIL, with `update` as its first argument if given.
+
+    Call the result with one signature only.
+    """
+    import numba
+
+    def plain(*arguments: Any) -> Any:
+        return function(*arguments)
+
+    def bound(*arguments: Any) -> Any:
+        return function(update, *arguments)
+
+    entry = plain if update is None else bound
+    # numba names its cache files after the function, and watches only the file that defines it.
+    # With this name no edit to any kernel leaves a stale file, and no two entries share one.
+    entry.__qualname__ = f"{function.__name__}_{getattr(update, '__name__', '')}_{_digest()}"
+    _register()
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(entry)
+    with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
+        dispatcher.enable_caching()
+    return dispatcher
+
+
+def _register() -> None:
+    from numba.extending import overload
+
+    with _lock:
+        while _unregistered:
+            function, body, inline = _unregistered.pop()
+            options = {**_OPTIONS, "forceinline": inline}
+            overload(function, jit_options=options, strict=False)(_always(body))
+
+
+def _always(body: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *types: body
+
+
+@cache
+def _digest() -> str:
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
