@@ -1,0 +1,183 @@
+"""Facts about 1/a, exp, ln, powers of 2, roots and max, derived from the axioms."""
+
+from fractions import Fraction
+
+from regretcheck.proofs.kernel.terms import Term, coerce, equal, implies
+from regretcheck.proofs.notation import exp, ln, log2, maximum, pow2, reals, sqrt
+from regretcheck.proofs.tactics import (
+    Fact,
+    Theory,
+    axiom,
+    by_cases,
+    by_contradiction,
+    congruent,
+    goal,
+    have,
+    qed,
+    square,
+)
+
+NUMBERS = Theory()
+lemma = NUMBERS.lemma
+FIFTH = Fraction(1, 5)
+antisymmetry, exp_tangent, exp_of_ln = map(axiom, ("antisymmetry", "exp-tangent", "ln"))
+
+
+@lemma(reals(lambda a: implies(a > 0, 1 / a > 0)), evident=True)
+def inverse_positive(a: Term, positive: Fact) -> Fact:
+    return by_contradiction(goal(), lambda negation: negation * positive)
+
+
+@lemma(reals(lambda a, b: implies(b >= 0, a**2 <= b**2, a <= b)))
+def compare_by_squares(a: Term, b: Term, sign: Fact, squares: Fact) -> Fact:
+    return by_contradiction(goal(), lambda above: [above * above, above * sign, squares])
+
+
+@lemma(reals(lambda a, b, c: implies(equal(a + b, c), equal(exp(c), exp(a) * exp(b)))))
+def exp_splits(a: Term, b: Term, c: Term, parts: Fact) -> Fact:
+    return qed(congruent(exp, c, a + b, parts), axiom("exp-of-sum")(a, b))
+
+
+@lemma(reals(lambda a: implies(equal(a, 0), equal(exp(a), 1))))
+def exp_of_zero(a: Term, zero: Fact) -> Fact:
+    idempotent = exp_splits(a, a, a, zero)
+    return antisymmetry(exp(a), 1, [idempotent, square(exp(a) - 1)], [exp_tangent(a), zero])
+
+
+@lemma(reals(lambda a: exp(a) > 0), evident=True)
+def exp_positive(a: Term) -> Fact:
+    mirror = have(exp(-a) >= 0, exp_splits(-a / 2, -a / 2, -a, []), square(exp(-a / 2)))
+    product = have(equal(exp(a) * exp(-a), 1), exp_splits(a, -a, 0, []), exp_of_zero(0))
+    return by_contradiction(goal(), lambda negation: [negation * mirror, product])
+
+
+@lemma(reals(lambda a, b: exp(a) * (1 + b - a) <= exp(b)))
+def exp_convex(a: Term, b: Term) -> Fact:
+    return qed(exp_splits(a, b - a, b, []), exp_tangent(b - a) * exp(a))
+
+
+@lemma(reals(lambda a, b: implies(a <= b, exp(a) <= exp(b))))
+def exp_monotone(a: Term, b: Term, order: Fact) -> Fact:
+    return qed(exp_convex(a, b), order * exp(a))
+
+
+@lemma(reals(lambda a, b: implies(exp(a) <= exp(b), a <= b)))
+def compare_by_exp(a: Term, b: Term, order: Fact) -> Fact:
+    return qed(exp_convex(b, a) / exp(b), order / exp(b))
+
+
+@lemma(reals(lambda z: implies(z >= -FIFTH, z <= FIFTH, exp(z - z**2) <= 1 + z)))
+def exp_below_line(z: Term, above: Fact, below: Fact) -> Fact:
+    h = (z**2 - z) / 2
+    tangent = exp_tangent(h)
+    sign = have(1 + h >= 0, square(z), below)
+    squared = have((1 + h) ** 2 <= exp(h) ** 2, tangent * tangent, tangent * sign)
+    cubic = have(1 + 3 * z - z**2 + z**3 >= 0, above * square(z), above * below, above)
+    line = have(1 + z >= 0, above)
+    product = have((1 + z) * exp(h) ** 2 >= 1, squared * line, cubic * square(z))
+    cancels = exp_splits(z - z**2, h, -h, []), exp_splits(-h, h, 0, []), exp_of_zero(0)
+    inverse = have(equal(exp(z - z**2) * exp(h) ** 2, 1), cancels)
+    return qed(product * exp(z - z**2), inverse * (1 + z))
+
+
+@lemma(reals(lambda a, b: implies(a > 0, b > 0, ln(a) - ln(b) <= a / b - 1)))
+def ln_concave(a: Term, b: Term, *_: Fact) -> Fact:
+    return qed(exp_convex(ln(b), ln(a)) / b, exp_of_ln(a), exp_of_ln(b))
+
+
+@lemma(reals(lambda a, b: implies(a <= b, a > 0, ln(a) <= ln(b))))
+def ln_monotone(a: Term, b: Term, order: Fact, positive: Fact) -> Fact:
+    have(b > 0, order, positive)
+    return qed(ln_concave(a, b), order / b)
+
+
+@lemma(reals(lambda a, b: implies(equal(exp(a), b), equal(ln(b), a))))
+def ln_of_exp(a: Term, b: Term, value: Fact) -> Fact:
+    have(b > 0, value, exp(a))
+    same = [value, exp_of_ln(b)]
+    return antisymmetry(ln(b), a, compare_by_exp(ln(b), a, same), compare_by_exp(a, ln(b), same))
+
+
+@lemma(reals(lambda a, b, c: implies(equal(c, a * b), a > 0, b > 0, equal(ln(c), ln(a) + ln(b)))))
+def ln_splits(a: Term, b: Term, c: Term, product: Fact, *_: Fact) -> Fact:
+    both = ln(a) + ln(b)
+    return ln_of_exp(both, c, [exp_splits(ln(a), ln(b), both), exp_of_ln(a), exp_of_ln(b), product])
+
+
+@lemma(reals(lambda a: implies(a > 0, 1 - 1 / a <= ln(a))))
+def ln_lower_bound(a: Term, _: Fact) -> Fact:
+    return qed(ln_concave(1, a), ln_of_exp(0, 1, exp_of_zero(0)))
+
+
+@lemma(reals(lambda a: implies(a >= 1, ln(a) >= 0)))
+def ln_nonnegative(a: Term, large: Fact) -> Fact:
+    have(a > 0, large)
+    return qed(ln_lower_bound(a), large / a)
+
+
+@lemma(ln(2) > 0, evident=True)
+def ln_two_positive() -> Fact:
+    return qed(ln_lower_bound(2))
+
+
+@lemma(reals(lambda a: implies(a >= 1, log2(a) >= 0)), evident=True)
+def log2_nonnegative(a: Term, _: Fact) -> Fact:
+    return qed(axiom("log2")(a), ln_nonnegative(a) / ln(2))
+
+
+@lemma(reals(lambda a: pow2(a) > 0), evident=True)
+def pow2_positive(a: Term) -> Fact:
+    return qed(axiom("pow2")(a), exp(a * ln(2)))
+
+
+@lemma(reals(lambda a, b, c: implies(equal(a + b, c), equal(pow2(c), pow2(a) * pow2(b)))))
+def pow2_splits(a: Term, b: Term, c: Term, parts: Fact) -> Fact:
+    split = exp_splits(a * ln(2), b * ln(2), c * ln(2), parts * ln(2))
+    return qed(split, *map(axiom("pow2"), (a, b, c)))
+
+
+@lemma(reals(lambda a, b: implies(a <= b, pow2(a) <= pow2(b))))
+def pow2_monotone(a: Term, b: Term, order: Fact) -> Fact:
+    return qed(exp_monotone(a * ln(2), b * ln(2), order * ln(2)), *map(axiom("pow2"), (a, b)))
+
+
+@lemma(reals(lambda a: implies(equal(a, 0), equal(pow2(a), 1))))
+def pow2_of_zero(a: Term, zero: Fact) -> Fact:
+    return qed(axiom("pow2")(a), exp_of_zero(a * ln(2), zero))
+
+
+@lemma(reals(lambda a: implies(a > 0, equal(pow2(log2(a)), a))))
+def pow2_of_log2(a: Term, _: Fact) -> Fact:
+    exponent = congruent(exp, log2(a) * ln(2), ln(a), axiom("log2")(a))
+    return qed(axiom("pow2")(log2(a)), exponent, exp_of_ln(a))
+
+
+@lemma(equal(pow2(1), 2))
+def pow2_of_one() -> Fact:
+    return qed(axiom("pow2")(1), congruent(exp, coerce(1) * ln(2), ln(2)), exp_of_ln(2))
+
+
+@lemma(reals(lambda a: implies(a >= 0, sqrt(a) >= 0)), evident=True)
+def sqrt_nonnegative(a: Term, _: Fact) -> Fact:
+    return axiom("sqrt")(a).left
+
+
+@lemma(reals(lambda a: implies(a >= 0, equal(sqrt(a) ** 2, a))))
+def sqrt_squared(a: Term, _: Fact) -> Fact:
+    return axiom("sqrt")(a).right
+
+
+@lemma(reals(lambda a: implies(a > 0, sqrt(a) > 0)), evident=True)
+def sqrt_positive(a: Term, positive: Fact) -> Fact:
+    return by_contradiction(goal(), lambda no: [positive, no * sqrt(a), sqrt_squared(a)])
+
+
+@lemma(reals(lambda a, b: (a <= maximum(a, b)) & (b <= maximum(a, b))))
+def max_bounds(a: Term, b: Term) -> Fact:
+    larger = axiom("max")
+    return by_cases(
+        goal(),
+        a <= b,
+        lambda order: [larger(a, b).left, order],
+        lambda order: [larger(b, a, order).right, order],
+    )

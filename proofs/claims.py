@@ -1,0 +1,54 @@
+"""A claim: one statement, which the kernel proves, the evaluator measures and the search attacks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.printing import Printer
+from regretcheck.proofs.tactics import Fact, Theory
+from regretcheck.proofs.tactics.theory import Script
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A claim holds no verdict. That is computed, from the theory's lemma of the same id or from
+    the witness.
+
+    `kind` is "statement" for the paper's results and their repairs, "step" for a line of one of
+    its proofs, and "cited" for the bounds of other learners. A claim without a `statement` is
+    informal, and its `reading` says why.
+    """
+
+    id: str
+    title: str
+    theory: Theory
+    statement: Term | None
+    kind: Literal["statement", "step", "cited"] = "statement"
+    serves: str | None = None  # for a step: the statement whose proof it is part of
+    repairs: tuple[str, ...] = ()  # the ids of true claims that can take its place
+    witness: str | None = None  # the name of a stored game
+    slow: bool = False  # the witness takes minutes, so it is certified only when asked for
+    reading: str = ""  # how ambiguous or loose text was read
+    misprint: str = ""  # a slip of the pen, and what was read in its place
+
+    @property
+    def learner(self) -> str | None:
+        return self.theory.learner
+
+    @property
+    def formula(self) -> Term:
+        if self.statement is None:
+            raise ValueError(f"{self.id} is informal, and has no formula")
+        return self.statement
+
+    def proof(self, script: Script) -> Callable[..., Fact]:
+        """Decorate the script that proves this claim."""
+        return self.theory.lemma(self.formula, self.id)(script)
+
+    def _repr_latex_(self) -> str | None:
+        if self.statement is None:
+            return None
+        printer = Printer(latex=True)
+        lines = [printer(self.statement), *printer.definitions()]
+        return "$$\\begin{gathered}" + " \\\\ ".join(lines) + "\\end{gathered}$$"

@@ -1,0 +1,213 @@
+"""The words in which statements are written: symbols, abbreviations, functions and quantifiers."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from regretcheck.proofs.kernel.terms import (
+    INT,
+    PROP,
+    REAL,
+    VECTOR,
+    Operand,
+    Sort,
+    Term,
+    coerce,
+    forall,
+    fresh,
+    function,
+    implies,
+    total,
+    variable,
+    within,
+)
+
+Vector = Callable[[Term], Term]  # a term of sort VECTOR, or any Python function of a coordinate
+Predicate = Callable[[Term], Term]
+
+
+class Glyph(NamedTuple):
+    """How a name is printed. With `raised`, its first argument is a superscript."""
+
+    text: str
+    latex: str
+    raised: bool = False
+
+
+GLYPHS: dict[Term, Glyph] = {}
+
+
+def symbol(name: str, *sorts: Sort, glyph: Glyph | None = None) -> Term:
+    """A constant of the setting. `sorts` are those of its arguments and then of its value."""
+    sort = sorts[-1]
+    for argument in reversed(sorts[:-1]):
+        sort = (argument, sort)
+    term = Term("symbol", label=(name, sort))
+    GLYPHS[term] = glyph or Glyph(name, name)
+    return term
+
+
+@dataclass(frozen=True, eq=False)
+class Abbreviation:
+    """A name for a formula. The kernel sees only the formula; printers fold it back."""
+
+    name: str
+    glyph: Glyph
+    parameters: tuple[Term, ...]
+    expand: Callable[..., Term]
+    body: Term
+
+    def __call__(self, *arguments: Operand) -> Term:
+        pairs = zip(arguments, self.parameters, strict=True)
+        return self.expand(*(coerce(value, parameter.sort) for value, parameter in pairs))
+
+    def arguments(self, term: Term) -> list[Term] | None:
+        """The arguments with which this abbreviation spells the term, if there are any."""
+        found = match(self.body, term)
+        return None if found is None else [found[parameter] for parameter in self.parameters]
+
+
+ABBREVIATIONS: list[Abbreviation] = []
+
+
+def abbreviation(glyph: Glyph, *sorts: Sort) -> Callable[[Callable[..., Term]], Abbreviation]:
+    def register(expand: Callable[..., Term]) -> Abbreviation:
+        parameters = tuple(map(variable, inspect.signature(expand).parameters, sorts))
+        named = Abbreviation(expand.__name__, glyph, parameters, expand, expand(*parameters))
+        ABBREVIATIONS.append(named)
+        return named
+
+    return register
+
+
+def match(pattern: Term, term: Term) -> dict[Term, Term] | None:
+    """Values of the pattern's variables that turn it into the term."""
+    found: dict[Term, Term] = {}
+
+    def fits(part: Term, target: Term) -> bool:
+        if not part.free:
+            return part is target
+        if part.op == "variable":
+            same = part.sort == target.sort and found.setdefault(part, target) is target
+            return same and not target.loose
+        same = (part.op, part.label) == (target.op, target.label)
+        return same and all(map(fits, part.args, target.args))
+
+    return found if fits(pattern, term) else None
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    """Each distinct subterm once, a parent before its children."""
+    seen, pending = set(), [term]
+    while pending:
+        if (part := pending.pop()) not in seen:
+            seen.add(part)
+            yield part
+            pending.extend(reversed(part.args))
+
+
+def replace(term: Term, old: Term, new: Term) -> Term:
+    if term is old:
+        return new
+    if not term.args or not old.free <= term.free:
+        return term
+    return Term(term.op, *(replace(arg, old, new) for arg in term.args), label=term.label)
+
+
+def spine(term: Term) -> tuple[Term, list[Term]]:
+    """The head of an application, and all of its arguments."""
+    arguments: list[Term] = []
+    while term.op == "apply":
+        term, argument = term.args
+        arguments.insert(0, argument)
+    return term, arguments
+
+
+def _operation(op: str) -> Callable[..., Term]:
+    return lambda *operands: Term(op, *map(coerce, operands))
+
+
+exp, ln, log2, pow2, sqrt, ceil, maximum, minimum = map(
+    _operation, ("exp", "ln", "log2", "pow2", "sqrt", "ceil", "max", "min")
+)
+
+d = symbol("d", INT)
+in_C = symbol("in_C", VECTOR, PROP)
+
+
+def dot(a: Vector, b: Vector) -> Term:
+    return total(1, d, lambda j: a(j) * b(j))
+
+
+def minus(a: Vector, b: Vector) -> Vector:
+    return lambda j: a(j) - b(j)
+
+
+def norm2(a: Vector, weights: Vector | None = None) -> Term:
+    """‖a‖², or its square in the norm of diag(weights)."""
+    return dot(a, a) if weights is None else total(1, d, lambda j: weights(j) * a(j) ** 2)
+
+
+def _curried(body: Callable[..., Term], bind: Callable[[Predicate], Term]) -> Term:
+    def collect(*values: Term) -> Term:
+        if len(values) == len(inspect.signature(body).parameters):
+            return body(*values)
+        return bind(lambda value: collect(*values, value))
+
+    return collect()
+
+
+def reals(body: Callable[..., Term]) -> Term:
+    """∀ over as many reals as the body has parameters. Likewise the next three."""
+    return _curried(body, lambda inner: forall(REAL, inner))
+
+
+def integers(body: Callable[..., Term]) -> Term:
+    return _curried(body, lambda inner: forall(INT, inner))
+
+
+def vectors(body: Callable[..., Term]) -> Term:
+    return _curried(body, lambda inner: forall(VECTOR, inner))
+
+
+def points(body: Callable[..., Term]) -> Term:
+    return _curried(body, lambda inner: forall(VECTOR, lambda u: implies(in_C(u), inner(u))))
+
+
+def every(low: Operand, high: Operand, body: Predicate) -> Term:
+    return forall(INT, lambda n: implies(within(low, n, high), body(n)))
+
+
+def some(low: Operand, high: Operand, body: Predicate) -> Term:
+    return Term("exists", function(INT, lambda n: within(low, n, high) & body(n)))
+
+
+def coordinates(body: Predicate) -> Term:
+    return every(1, d, body)
+
+
+class Binding(NamedTuple):
+    """A quantifier, opened: its variable, what that ranges over, and the rest."""
+
+    name: Term
+    bounds: tuple[Term, Term] | None
+    over_C: bool
+    body: Term
+
+
+def binding(quantified: Term, name: Term | None = None) -> Binding:
+    predicate = quantified.args[0]
+    name = fresh(predicate.sort[0]) if name is None else name
+    body = predicate(name)
+    if body.op == ("implies" if quantified.op == "forall" else "and"):
+        guard, rest = body.args
+        if name.sort == VECTOR and guard is in_C(name):
+            return Binding(name, None, True, rest)
+        if name.sort == INT and guard.op == "and" and all(side.op == "le" for side in guard.args):
+            low, high = guard.args[0].args[0], guard.args[1].args[1]
+            if guard is within(low, name, high) and name not in low.free | high.free:
+                return Binding(name, (low, high), False, rest)
+    return Binding(name, None, False, body)

@@ -1,0 +1,284 @@
+"""Terms as text or LaTeX, with norms, inner products and abbreviations folded back."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from fractions import Fraction
+from itertools import count
+from typing import NamedTuple
+
+from regretcheck.proofs.kernel.terms import INT, REAL, VECTOR, Sort, Term, coerce, fresh
+from regretcheck.proofs.notation import (
+    ABBREVIATIONS,
+    GLYPHS,
+    Abbreviation,
+    Binding,
+    Glyph,
+    binding,
+    d,
+    in_C,
+    spine,
+    subterms,
+)
+
+
+class Level(IntEnum):
+    """How tightly a piece of a formula holds together."""
+
+    QUANTIFIER = 0
+    IMPLIES = 1
+    OR = 2
+    AND = 3
+    COMPARISON = 4
+    SUM = 5
+    BIG_SUM = 6
+    PRODUCT = 7
+    POWER = 8
+    ATOM = 9
+
+
+class Piece(NamedTuple):
+    text: str
+    level: Level = Level.ATOM
+
+
+# Each layout as text, and as LaTeX. `@` marks the places of the parts, in order.
+LAYOUTS = {
+    "implies": ("@ ⟹ @", r"@ \implies @"),
+    "or": ("@ or @", r"@ \;\text{or}\; @"),
+    "and": ("@ and @", r"@ \;\text{and}\; @"),
+    "le": ("@ ≤ @", r"@ \le @"),
+    "lt": ("@ < @", "@ < @"),
+    "eq": ("@ = @", "@ = @"),
+    "add": ("@ + @", "@ + @"),
+    "sub": ("@ − @", "@ - @"),
+    "neg": ("−@", "-@"),
+    "mul": ("@·@", r"@\,@"),
+    "times": ("@·@", r"@ \cdot @"),
+    "fraction": ("@/@", r"\frac{@}{@}"),
+    "exp": ("exp(@)", r"\exp\left(@\right)"),
+    "ln": ("ln(@)", r"\ln\left(@\right)"),
+    "log2": ("log₂(@)", r"\log_2\left(@\right)"),
+    "pow2": ("2^(@)", "2^{@}"),
+    "sqrt": ("√(@)", r"\sqrt{@}"),
+    "ceil": ("⌈@⌉", r"\left\lceil @\right\rceil"),
+    "max": ("max{@, @}", r"\max\left\{@, @\right\}"),
+    "min": ("min{@, @}", r"\min\left\{@, @\right\}"),
+    "sum": ("Σ[@=@..@] @", r"\sum_{@=@}^{@} @"),
+    "norm": ("‖@‖²", r"\left\|@\right\|^2"),
+    "weighted": ("‖@‖²[@]", r"\left\|@\right\|^2_{@}"),
+    "dot": ("⟨@, @⟩", r"\left\langle @, @\right\rangle"),
+    "lambda": ("(@ ↦ @)", r"\left(@ \mapsto @\right)"),
+    "member": ("@ ∈ @", r"@ \in @"),
+    "range": ("@..@", "@..@"),
+    "forall": ("∀@: @", r"\forall\, @{:}\;\; @"),
+    "exists": ("∃@: @", r"\exists\, @{:}\;\; @"),
+    "group": ("(@)", r"\left(@\right)"),
+}
+# An infix operator's own level, then the levels that its two sides need.
+INFIX = {
+    "implies": (Level.IMPLIES, Level.OR, Level.QUANTIFIER),
+    "or": (Level.OR, Level.OR, Level.OR),
+    "and": (Level.AND, Level.AND, Level.AND),
+    **dict.fromkeys(("le", "lt", "eq"), (Level.COMPARISON, Level.SUM, Level.SUM)),
+    "add": (Level.SUM, Level.SUM, Level.SUM),
+    "sub": (Level.SUM, Level.SUM, Level.BIG_SUM),
+}
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Printer:
+    """Prints terms, and collects in `used` the abbreviations that it folded."""
+
+    def __init__(self, latex: bool = False) -> None:
+        self.latex = latex
+        self.names: dict[Term, str] = {}
+        self.used: dict[Abbreviation, None] = {}
+        self._silent: Term | None = None  # the coordinate that a norm or ⟨,⟩ leaves out
+
+    def __call__(self, term: Term, level: Level = Level.QUANTIFIER) -> str:
+        piece = self._folded(term) or self._piece(term)
+        return piece.text if piece.level >= level else self.lay("group", piece.text)
+
+    def lay(self, layout: str, *parts: str) -> str:
+        start, *gaps = LAYOUTS[layout][self.latex].split("@")
+        return start + "".join(part + gap for part, gap in zip(parts, gaps, strict=True))
+
+    def definitions(self) -> list[str]:
+        """An equation for each abbreviation used so far, and for those that they use."""
+        lines: list[str] = []
+        while len(lines) < len(self.used):
+            named = [*self.used][len(lines)]
+            head = self._indexed(named.glyph, named.parameters)
+            lines.append(self.lay("eq", head, self._piece(named.body).text))
+        return lines
+
+    def introduce(self, opened: Binding) -> str:
+        """Name a variable, and print it with its range."""
+        name = self._christen(opened.name, opened.bounds, opened.over_C, opened.body)
+        if opened.bounds:
+            return self.lay("member", name, self.lay("range", *map(self, opened.bounds)))
+        return self.lay("member", name, "C") if opened.over_C else name
+
+    def _christen(
+        self, name: Term, bounds: Iterable[Term] | None, over_C: bool, scope: Term
+    ) -> str:
+        taken = {*self.names.values(), *(other.label[0] for other in scope.free)}
+        taken |= {GLYPHS[part].text for part in subterms(scope) if part in GLYPHS}
+        wishes = usual_names(name.sort, bounds, over_C)
+        options = (letter + "'" * primes for primes in count() for letter in wishes)
+        self.names[name] = next(option for option in options if option not in taken)
+        return self._letter(name)
+
+    def _letter(self, name: Term) -> str:
+        text = self.names.get(name, name.label[0].replace("#", "n"))
+        return text.replace("τ", r"\tau ") if self.latex else text
+
+    def _folded(self, term: Term) -> Piece | None:
+        for named in reversed(ABBREVIATIONS):
+            if named.body.op == term.op and (arguments := named.arguments(term)) is not None:
+                self.used[named] = None
+                return Piece(self._indexed(named.glyph, arguments))
+        return None
+
+    def _piece(self, term: Term) -> Piece:
+        op, args = term.op, term.args
+        if op in INFIX:
+            own, *needed = INFIX[op]
+            return Piece(self.lay(op, *map(self, args, needed)), own)
+        match op:
+            case "number":
+                return self._number(term.label[0])
+            case "variable" | "symbol" | "apply":
+                return self._application(*spine(term))
+            case "real":
+                return self._folded(args[0]) or self._piece(args[0])
+            case "neg":
+                return Piece(self.lay(op, self(args[0], Level.BIG_SUM)), Level.SUM)
+            case "mul" | "inv":
+                return self._product(term)
+            case "sum":
+                return self._sum(*args)
+            case "lambda" | "forall" | "exists":
+                return self._binder(term)
+        return Piece(self.lay(op, *map(self, args)))
+
+    def _number(self, value: Fraction) -> Piece:
+        if value < 0:
+            return Piece(self.lay("neg", self._number(-value).text), Level.SUM)
+        if value.denominator == 1:
+            return Piece(str(value))
+        return Piece(self.lay("fraction", *map(str, value.as_integer_ratio())), Level.BIG_SUM)
+
+    def _application(self, head: Term, arguments: list[Term]) -> Piece:
+        if head is in_C and arguments:
+            return Piece(self.lay("member", self(arguments[0]), "C"), Level.COMPARISON)
+        glyph = GLYPHS.get(head) or Glyph(self._letter(head), self._letter(head))
+        return Piece(self._indexed(glyph, arguments))
+
+    def _indexed(self, glyph: Glyph, arguments: Iterable[Term]) -> str:
+        """Integer arguments become indices, and the others go in parentheses."""
+        indices: list[list[str]] = [[], []]
+        inputs: list[str] = []
+        for argument in arguments:
+            if argument.sort != INT:
+                inputs.append(self(argument))
+            elif argument is not self._silent:
+                indices[bool(inputs)].append(self(argument).replace(" ", " " * self.latex))
+        text = glyph.latex if self.latex else glyph.text
+        if glyph.raised and indices[0]:
+            text += self._script("^", [indices[0].pop(0)])
+        text += self._script("_", indices[0])
+        text += f"({', '.join(inputs)})" if inputs else ""
+        return text + self._script("_", indices[1])
+
+    def _script(self, mark: str, indices: list[str]) -> str:
+        text = ",".join(indices)
+        return text and (f"{mark}{{{text}}}" if self.latex or len(text) > 1 else mark + text)
+
+    def _product(self, term: Term) -> Piece:
+        if term.op == "inv":
+            return self._fraction(coerce(1), *term.args)
+        left, right = term.args
+        if right.op == "inv" and not self._folded(right):
+            return self._fraction(left, *right.args)
+        if right.op == "number" and right.label[0].numerator == 1:
+            return self._fraction(left, coerce(right.label[0].denominator))
+        exponent = 2
+        while left.op == "mul" and left.args[1] is right:
+            left, exponent = left.args[0], exponent + 1
+        if left is right:
+            base = self(right, Level.ATOM)
+            if self.latex:
+                base = self.lay("group", base) if "^" in base and right.op == "apply" else base
+                return Piece(f"{{{base}}}^{{{exponent}}}", Level.POWER)
+            return Piece(base + str(exponent).translate(SUPERSCRIPTS), Level.POWER)
+        last = self(right, Level.BIG_SUM if right.op == "sum" else Level.PRODUCT)
+        level = Level.BIG_SUM if last.startswith(("Σ", r"\sum")) else Level.PRODUCT
+        is_fraction = self.latex and term.args[0].op == "number" and term.args[0].label[0] > 0
+        first = self(term.args[0], Level.BIG_SUM if is_fraction else Level.PRODUCT)
+        numeric = last[0].isdigit() or last.startswith(r"\frac")
+        return Piece(self.lay("times" if numeric else "mul", first, last), level)
+
+    def _fraction(self, top: Term, bottom: Term) -> Piece:
+        if self.latex:
+            return Piece(self.lay("fraction", self(top), self(bottom)), Level.PRODUCT)
+        parts = self(top, Level.PRODUCT), self(bottom, Level.POWER)
+        return Piece(self.lay("fraction", *parts), Level.BIG_SUM)
+
+    def _sum(self, low: Term, high: Term, summand: Term) -> Piece:
+        index = fresh(INT)
+        body = summand(index)
+        if (low, high) == (coerce(1, INT), d) and (folded := self._vectorised(index, body)):
+            return folded
+        name = self._christen(index, (low, high), False, body)
+        text = self.lay("sum", name, self(low), self(high), self(body, Level.BIG_SUM))
+        del self.names[index]
+        return Piece(text, Level.BIG_SUM)
+
+    def _vectorised(self, j: Term, body: Term) -> Piece | None:
+        """Σ over coordinates as a norm or an inner product, where j only picks components."""
+        if body.op != "mul" or not all(j in factor.free for factor in body.args):
+            return None
+        if any(j in part.args and part.op != "apply" for part in subterms(body)):
+            return None
+        outer, self._silent = self._silent, j
+        a, b = body.args
+        if a is b:
+            piece = Piece(self.lay("norm", self(a)), Level.POWER)
+        elif b.op == "mul" and b.args[0] is b.args[1]:
+            piece = Piece(self.lay("weighted", self(b.args[0]), self(a)), Level.POWER)
+        else:
+            piece = Piece(self.lay("dot", self(a), self(b)))
+        self._silent = outer
+        return piece
+
+    def _binder(self, term: Term) -> Piece:
+        if term.op == "lambda":
+            name = fresh(term.sort[0])
+            opened = Binding(name, None, False, term(name))
+        else:
+            opened = binding(term)
+        text = self.lay(term.op, self.introduce(opened), self(opened.body))
+        del self.names[opened.name]
+        return Piece(text, Level.ATOM if term.op == "lambda" else Level.QUANTIFIER)
+
+
+def usual_names(sort: Sort, bounds: Iterable[Term] | None = None, over_C: bool = False) -> str:
+    """The letters that the paper would pick for a variable with this range."""
+    if sort == INT and bounds:
+        low, high = bounds
+        ends = {part.label[0] for part in subterms(high) if part.op == "symbol"}
+        for end, letters in {"d": "jl", "T": "tτ", "k": "il"}.items():
+            if end in ends:
+                return letters
+        return "pqr" if high.op == "number" else "τn" if low is coerce(1, INT) else "nl"
+    letters: dict[Sort, str] = {INT: "mnl", REAL: "abc", VECTOR: "uw" if over_C else "yzw"}
+    return letters.get(sort, "pq")
+
+
+def text(term: Term) -> str:
+    return Printer()(term)
+
+
+def latex(term: Term) -> str:
+    return Printer(latex=True)(term)

@@ -1,0 +1,32 @@
+"""Tactics turn a readable script into a proof's data. They are not trusted: the kernel replays it."""
+
+from regretcheck.proofs.tactics.combination import Stuck
+from regretcheck.proofs.tactics.reasoning import Fact, Hint, axiom, goal, have, prove, qed, square
+from regretcheck.proofs.tactics.structure import (
+    by_cases,
+    by_contradiction,
+    by_induction,
+    congruent,
+    exhibit,
+    termwise,
+)
+from regretcheck.proofs.tactics.theory import Theory
+
+__all__ = [
+    "Fact",
+    "Hint",
+    "Stuck",
+    "Theory",
+    "axiom",
+    "by_cases",
+    "by_contradiction",
+    "by_induction",
+    "congruent",
+    "exhibit",
+    "goal",
+    "have",
+    "prove",
+    "qed",
+    "square",
+    "termwise",
+]

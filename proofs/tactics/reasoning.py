@@ -1,0 +1,217 @@
+"""Facts, hints, and `have`: the line-by-line core of a proof script.
+
+    have(a <= c, a_le_b, b_le_c)       add facts up; their coefficients are found
+    have(e * a <= e * b, a_le_b * e)   multiply by a term whose sign is evident, or by a fact
+    have(2 * a <= a**2 + 1, square(a - 1))
+
+An equation whose left side is one atom is substituted, sums are distributed, and denominators
+that are evidently positive are cleared.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from regretcheck.proofs.kernel.axioms import AXIOMS
+from regretcheck.proofs.kernel.certificates import atoms
+from regretcheck.proofs.kernel.rules import linear
+from regretcheck.proofs.kernel.terms import (
+    COMPARISONS,
+    Operand,
+    Sort,
+    Term,
+    coerce,
+    fresh,
+    function,
+)
+from regretcheck.proofs.notation import binding, replace
+from regretcheck.proofs.tactics.combination import ONE, Stuck, Summand, combine
+from regretcheck.proofs.tactics.routine import Citation, Routine, untidy_index
+
+DRAFT: ContextVar[Routine] = ContextVar("draft")
+_GOAL: ContextVar[Term] = ContextVar("goal")
+
+# A fact, a hint, a term of evident sign, or a list of these. For a goal under ∀ or ⟹, a function
+# from the variables and premises to any of them.
+Reason = Any
+
+
+@dataclass(frozen=True)
+class Hint:
+    """A multiplier times the gaps of some facts: a summand for a certificate."""
+
+    multiplier: Term
+    facts: tuple[Term, ...]
+
+    def __mul__(self, other: Hint | Operand) -> Hint:
+        if not isinstance(other, Hint):
+            if any(fact.op == "eq" for fact in self.facts):
+                return Hint(self.multiplier * other, self.facts)
+            other = _signed(coerce(other))
+        return Hint(self.multiplier * other.multiplier, self.facts + other.facts)
+
+    def __truediv__(self, other: Term) -> Hint:
+        return self * (1 / other)
+
+
+@dataclass(frozen=True)
+class Fact(Hint):
+    """A line of the proof being written."""
+
+    line: int
+
+    @staticmethod
+    def at(line: int) -> Fact:
+        return Fact(ONE, (DRAFT.get().formulas[line],), line)
+
+    @property
+    def formula(self) -> Term:
+        return self.facts[0]
+
+    @property
+    def left(self) -> Fact:
+        return Fact.at(DRAFT.get().infer("left", [self.line]))
+
+    @property
+    def right(self) -> Fact:
+        return Fact.at(DRAFT.get().infer("right", [self.line]))
+
+    def __call__(self, *arguments: Reason) -> Fact:
+        """Give each ∀ a value and each premise a reason. Evident premises may be left out."""
+        draft, line = DRAFT.get(), self.line
+        for argument in arguments:
+            if isinstance(argument, Term | int | Fraction):
+                line = draft.discharge(line)
+            formula = draft.formulas[line]
+            if formula.op == "implies":
+                line = draft.infer("detach", [line, prove(formula.args[0], argument).line])
+                continue
+            value = _as_term(argument, formula.args[0].sort[0])
+            line = draft.infer("specialise", [line], value)
+            if _is_guarded(formula):
+                guard = draft.formulas[line].args[0]
+                line = draft.infer("detach", [line, draft.evident(guard)])
+        return Fact.at(draft.show(draft.tidy(draft.discharge(line))))
+
+
+def _as_term(value: Any, sort: Sort) -> Term:
+    if isinstance(sort, tuple) and not isinstance(value, Term):
+        return function(sort[0], lambda argument: _as_term(value(argument), sort[1]))
+    return coerce(value, sort)
+
+
+def _is_guarded(quantified: Term) -> bool:
+    opened = binding(quantified)
+    return opened.over_C or opened.bounds is not None
+
+
+def _signed(term: Term) -> Fact:
+    return Fact.at(DRAFT.get().sign(term))
+
+
+def square(term: Term) -> Hint:
+    return Hint(term * term, ())
+
+
+def cited(citation: Citation) -> Callable[..., Fact]:
+    return lambda *arguments: Fact.at(DRAFT.get().cite(citation))(*arguments)
+
+
+def axiom(name: str) -> Callable[..., Fact]:
+    return cited(Citation("axiom", name, AXIOMS[name]))
+
+
+def goal() -> Term:
+    """What the enclosing script or function has to prove."""
+    return _GOAL.get()
+
+
+def qed(*hints: Reason) -> Fact:
+    return have(goal(), *hints)
+
+
+def prove(statement: Term, reason: Reason, *introduced: Term | Fact) -> Fact:
+    """Prove a statement. A function is called with what stands before the last ∀ or ⟹."""
+    draft = DRAFT.get()
+    if not callable(reason) or isinstance(reason, Fact | Term):
+        return have(statement, reason)
+
+    def introduce(rest: Term, *more: Term | Fact) -> int:
+        return prove(rest, reason, *introduced, *more).line
+
+    if statement.op == "forall":
+        name = fresh(statement.args[0].sort[0])
+        body = statement.args[0](name)
+
+        def fixed(_: int) -> int:
+            if not _is_guarded(statement):
+                return introduce(body, name)
+            return draft.scope(body.args[0], lambda _: introduce(body.args[1], name))
+
+        return Fact.at(draft.scope(name, fixed))
+    if statement.op == "implies":
+        premise, rest = statement.args
+        return Fact.at(draft.scope(premise, lambda n: introduce(rest, Fact.at(draft.assume(n)))))
+    token = _GOAL.set(statement)
+    try:
+        return have(statement, reason(*introduced))
+    finally:
+        _GOAL.reset(token)
+
+
+def have(statement: Term, *reasons: Reason) -> Fact:
+    """State a line, and derive it from these facts and hints."""
+    draft = DRAFT.get()
+    hints = [_signed(hint) if isinstance(hint, Term) else hint for hint in _flattened(reasons)]
+    return Fact.at(draft.show(_derive(draft, statement, hints)))
+
+
+def _flattened(reasons: Iterable[Reason]) -> Iterable[Hint | Term]:
+    for reason in reasons:
+        yield from _flattened(reason) if isinstance(reason, list | tuple) else [reason]
+
+
+def _derive(draft: Routine, statement: Term, hints: Sequence[Hint]) -> int:
+    if statement in draft.known:
+        return draft.known[statement]
+    if found := untidy_index(statement):
+        line = _derive(draft, replace(statement, *found), hints)
+        return draft.exchange(line, statement, *found)
+    if statement.op == "and":
+        return draft.infer("both", [_derive(draft, half, hints) for half in statement.args])
+    if statement.op not in COMPARISONS:
+        return draft.evident(statement)
+    if not hints:
+        with suppress(Stuck):
+            return draft.evident(statement)
+    for fact in (fact for hint in hints for fact in hint.facts if fact.op not in COMPARISONS):
+        raise Stuck(f"{fact} is not a comparison, so it cannot be a hint for {statement}")
+    distributed, inverses = _routine_equations(draft, statement, hints)
+    given = [Summand(hint.multiplier, hint.facts) for hint in (*distributed, *hints)]
+    summands = combine(statement, given, inverses)
+    return draft.certify(statement, [(m, [draft.known[f] for f in facts]) for m, facts in summands])
+
+
+def _routine_equations(
+    draft: Routine, statement: Term, hints: Sequence[Hint]
+) -> tuple[list[Hint], dict[Term, Term]]:
+    """Linearity for each sum in sight, and q·(1/q) = 1 for each evidently positive q."""
+    distributed: list[Hint] = []
+    inverses: dict[Term, Term] = {}
+    pending = atoms([statement, *(x for hint in hints for x in (hint.multiplier, *hint.facts))])
+    for atom in pending:
+        more: list[Term] = []
+        if atom.op == "sum" and atom not in atoms(linear(atom).args[1:]):
+            distributed.append(Fact.at(draft.infer("linear", [], atom)))
+            more = atoms(distributed[-1].facts)
+        elif atom.op == "inv":
+            with suppress(Stuck):
+                inverses[atom] = draft.formulas[draft.axiom("inverse", *atom.args)]
+                more = atoms(atom.args)
+        pending.extend(new for new in more if new not in pending)
+    return distributed, inverses
