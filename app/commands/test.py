@@ -1,0 +1,71 @@
+"""`regretcheck test`: is this implementation that learner?"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from regretcheck.commands.terminal import Exit, JsonFlag, print_json, progress_bar
+from regretcheck.core.errors import InputError
+
+_EXITS = {"passed": Exit.OK, "failed": Exit.FINDING, "undecided": Exit.UNDECIDED}
+
+
+def test(
+    learner: Annotated[str, typer.Option("--as", help="The built-in learner that it should be.")],
+    subject: Annotated[
+        str | None, typer.Argument(metavar="[FILE.py:NAME]", help="A Python class or factory.")
+    ] = None,
+    command: Annotated[
+        str | None, typer.Option(help="A program that speaks JSON lines. No shell runs it.")
+    ] = None,
+    trace: Annotated[Path | None, typer.Option(help="A recorded run of --game.")] = None,
+    game: Annotated[Path | None, typer.Option(help="Play this game in place of the suite.")] = None,
+    rounds: Annotated[int | None, typer.Option(help="Only the first rounds of --game.")] = None,
+    precision: Annotated[str, typer.Option(help="float64 or float32.")] = "float64",
+    seed: Annotated[int, typer.Option(help="Another seed gives other games.")] = 0,
+    timeout: Annotated[float, typer.Option(help="Seconds for one answer.")] = 15,
+    time_limit: Annotated[float, typer.Option(help="Seconds for all games.")] = 300,
+    boxes_only: Annotated[bool, typer.Option("--boxes-only", help="Play on no ball.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail AdaGrad with an ε.")] = False,
+    fail_fast: Annotated[
+        bool, typer.Option("--fail-fast", help="Stop at the first game that fails.")
+    ] = False,
+    out: Annotated[Path, typer.Option(help="The folder for a failing game.")] = Path(
+        "regretcheck-failures"
+    ),
+    as_json: JsonFlag = False,
+) -> None:
+    """Test an implementation against a built-in learner, and say what is wrong with it."""
+    if [subject, command, trace].count(None) != 2:
+        raise InputError("give one subject: FILE.py:NAME, --command CMD or --trace FILE")
+    if trace and not game:
+        raise InputError("--trace needs --game, the game that was played")
+    from regretcheck.property_tests.conformance.suite import check_learner, check_program
+    from regretcheck.property_tests.conformance.traces import check_trace
+
+    if trace and game:
+        report = check_trace(trace, game, learner, precision, rounds, strict)
+    else:
+        check = check_program if subject is None else check_learner
+        with progress_bar("Playing") as progress:
+            report = check(
+                subject or command or "",
+                learner,
+                precision=precision,
+                seed=seed,
+                timeout=timeout,
+                time_limit=time_limit,
+                boxes_only=boxes_only,
+                strict=strict,
+                fail_fast=fail_fast,
+                game=game,
+                rounds=rounds,
+                out=out,
+                progress=progress,
+            )
+    if as_json:
+        print_json(report.to_json())
+    else:
+        print(report)
+    raise typer.Exit(_EXITS[report.verdict])

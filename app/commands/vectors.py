@@ -1,0 +1,28 @@
+"""`regretcheck vectors`: test vectors for a harness in any language."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from regretcheck.commands.terminal import JsonFlag, print_json, progress_bar
+
+
+def vectors(
+    out: Annotated[Path, typer.Option(help="The folder to write to.")],
+    learner: Annotated[str, typer.Option(help="A built-in learner.")] = "repaired",
+    seed: Annotated[int, typer.Option(help="Another seed gives other games.")] = 0,
+    long: Annotated[bool, typer.Option(help="Include two games of 8192 rounds.")] = True,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that differ.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write gradients, expected plays and tolerances as JSON files, with their schema."""
+    from regretcheck.property_tests.conformance.vectors import SCHEMA_FILE, write_vectors
+
+    with progress_bar("Measuring tolerances") as progress:
+        files = write_vectors(learner, out, seed, long, force, progress)
+    schema = out / SCHEMA_FILE
+    if as_json:
+        print_json({"learner": learner, "schema": str(schema), "files": list(map(str, files))})
+    else:
+        print(f"Wrote {len(files)} vectors for `{learner}` to {out}. Their format is in {schema}.")

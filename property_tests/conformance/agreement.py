@@ -1,0 +1,160 @@
+"""Comparing a run with the reference, within what rounding can explain.
+
+No fixed tolerance works, since a learner can be chaotic. Twins of the reference, whose state is
+perturbed at the subject's precision, measure how far rounding errors carry in this very run.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from regretcheck.core.arithmetic import Array
+from regretcheck.core.errors import InputError
+from regretcheck.core.game import Problem
+from regretcheck.property_tests.conformance.reference import Reference
+from regretcheck.property_tests.conformance.transcripts import Losses
+
+# A run is compared until its tolerance passes this share of D.
+WIDEST = 0.05
+
+
+@dataclass(frozen=True)
+class Precision:
+    name: str
+    spacing: float  # of the floats at 1
+    noise: float  # the relative error that a twin suffers in a round
+    floor: float  # the least tolerance, relative to D + |x|
+
+    @staticmethod
+    def named(name: str) -> "Precision":
+        if name.lower() not in PRECISIONS:
+            raise InputError(f"the precision is {' or '.join(PRECISIONS)}, not {name!r}")
+        return PRECISIONS[name.lower()]
+
+
+# float64 leaves room for a projection that is found by iteration, to twelve digits or so.
+PRECISIONS = {
+    "float64": Precision("float64", 2.0**-52, 2.0**-46, 1e-10),
+    "float32": Precision("float32", 2.0**-23, 2.0**-23, 2e-6),
+}
+
+
+@dataclass(frozen=True)
+class _Twin:
+    margin: float  # the tolerance is this many times the twin's spread
+    # With 0, each error is drawn afresh. With ±1 it is the same in every round, as happens when a
+    # program adds a small step to a large sum again and again.
+    drift: int = 0
+    # A quick twin takes the errors of several late rounds at once.
+    quick: bool = False
+
+
+_TWINS = (
+    _Twin(100, quick=True),
+    _Twin(4, drift=+1, quick=True),
+    _Twin(4, drift=-1, quick=True),
+    _Twin(100, quick=True),
+    *[_Twin(100)] * 4,
+)
+
+
+@dataclass(frozen=True)
+class Departure:
+    """The first number that is out of tolerance. Rounds and coordinates count from 1."""
+
+    round: int
+    coordinate: int
+    expert: int | None  # None for the play
+    expected: float
+    actual: float
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    compared: int  # the rounds that agreed while the run was well conditioned
+    departure: Departure | None = None
+
+
+class Yardstick:
+    """The reference's run on some losses. Twins are run only while a gap needs explaining."""
+
+    def __init__(
+        self, reference: Reference, problem: Problem, losses: Losses, precision: Precision
+    ) -> None:
+        self._reference, self._problem, self._losses = reference, problem, losses
+        self._precision = precision
+        with np.errstate(all="ignore"):
+            self.expected = reference(problem, losses).advance(0, len(losses))
+
+    def compare(
+        self, actual: Array, baseline: Array | None = None, rounding: Array | None = None
+    ) -> Comparison:
+        """Hold plays [rounds, d] or experts [rounds, K, d] against the reference or a `baseline`.
+
+        `rounding` is how far the numbers in `actual` may be from those that the subject had.
+        """
+        are_plays = actual.ndim == 2
+        rows = slice(0, 1) if are_plays else slice(1, None)
+        actual = actual.reshape(len(actual), -1, self._problem.dimension)
+        expected = self.expected[:, rows] if baseline is None else baseline[:, None]
+        rounds = min(len(actual), len(expected))
+        actual, expected = actual[:rounds], expected[:rounds]
+        extra = 0 if rounding is None else rounding[:rounds, None]
+        with np.errstate(all="ignore"):
+            gap, widest = abs(actual - expected), WIDEST * self._problem.D
+        for widths in self.tolerances(rounds):
+            width = widths[:, rows, None]
+            tolerance = width + extra
+            out = (width <= widest) & ~(gap <= tolerance)
+            if not out.any():
+                # Coarse digits are no evidence, unless they turn out to be exact.
+                telling = np.where(gap <= width, width, tolerance) <= widest
+                return Comparison(int(telling.all(axis=(1, 2)).sum()))
+        t, i, j = place = tuple(map(int, np.argwhere(out)[0]))
+        allowed = np.broadcast_to(tolerance, actual.shape)
+        values = float(expected[place]), float(actual[place]), float(allowed[place])
+        return Comparison(t, Departure(t + 1, j + 1, None if are_plays else i, *values))
+
+    def tolerances(self, rounds: int) -> Iterator[Array]:
+        """Tolerances [rounds, 1 + K] that widen with each twin. The last is the one that counts."""
+        expected = self.expected[:rounds]
+        floor = self._precision.floor * (self._problem.D + abs(expected).max(axis=2))
+        spread = np.zeros_like(floor)
+        yield floor
+        for number, twin in enumerate(_TWINS):
+            with np.errstate(all="ignore"):
+                gap = abs(self._run(twin, number, rounds) - expected).max(axis=2)
+            spread = np.maximum(spread, twin.margin * np.maximum.accumulate(gap))
+            yield floor + spread
+
+    def _run(self, twin: _Twin, seed: int, rounds: int) -> Array:
+        rng, size = np.random.default_rng(seed), self._precision.noise
+        signs: dict[tuple[int, ...], Array] = {}
+
+        def noise(shape: tuple[int, ...]) -> Array:
+            if not twin.drift:
+                return rng.uniform(-size, size, shape) * span**0.5
+            if shape not in signs:
+                signs[shape] = np.random.default_rng(len(signs)).choice([-size, size], shape)
+            return signs[shape] * (twin.drift * span)
+
+        linear = self._losses.linear
+        rounded = linear * (1 + rng.uniform(-size, size, linear.shape))
+        player = self._reference(self._problem, Losses(self._losses.curvature, rounded))
+        parts = []
+        for start, stop in pairwise(_stops(rounds) if twin.quick else range(rounds + 1)):
+            span = stop - start
+            player.perturb(noise)
+            parts.append(player.advance(start, stop))
+        return np.concatenate(parts)
+
+
+def _stops(rounds: int) -> Iterator[int]:
+    t = 0
+    while t < rounds:
+        yield t
+        t += 1 + t // 32
+    yield rounds

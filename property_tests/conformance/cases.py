@@ -1,0 +1,192 @@
+"""The games of the suite, each with the faults that it is there to catch."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from regretcheck.core.errors import InputError
+from regretcheck.core.game import Game
+from regretcheck.core.gamefile import load_game
+from regretcheck.core.learners import BuiltIn
+from regretcheck.property_tests.conformance.drawing import draw_recipes
+from regretcheck.property_tests.conformance.recipes import Recipe
+from regretcheck.property_tests.conformance.transcripts import Losses
+
+MAX_NUMBERS = 4_000_000
+LONG = 8192
+DRAWN = 30
+_OPENING = 24
+_TELLING = (3, 4, 5, 4**7, 4**7 + 1)  # horizons at which the misreadings of k differ
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    purpose: str
+    game: Game
+    rounds: int  # fewer than the game has, if only its opening is played
+    varied: bool = False  # whether it is also replayed, pickled and played beside others
+
+    @staticmethod
+    def given(source: Game | str | Path, rounds: int | None, learner: BuiltIn) -> "Case":
+        """A user's own game."""
+        game = source if isinstance(source, Game) else load_game(source)
+        rounds = rounds or game.horizon
+        if rounds > game.horizon:
+            raise InputError(f"the game has only {game.horizon:,} rounds")
+        if rounds * game.dimension > MAX_NUMBERS:
+            raise InputError(f"rounds times dimension is limited to {MAX_NUMBERS:,} in a test")
+        if not all(0 < x < math.inf for x in (game.problem.G, game.problem.D, game.problem.delta)):
+            raise InputError("G, D or delta is outside the range of float64")
+        learner(game)  # refuses a game that it cannot play
+        name = "given" if isinstance(source, Game) else Path(source).name
+        return Case(name, "the user's own game", game, rounds, varied=True)
+
+    @cached_property
+    def losses(self) -> Losses:
+        return Losses.of_game(self.game, self.rounds)
+
+
+# fmt: off
+_GENERAL = [
+    ("box", "a wrong sign, step, grid, prior or accumulator",
+     Recipe(40, 3, "box", curvature=0.2)),
+    ("ball", "a projection in the wrong norm or onto the wrong ball",
+     Recipe(48, 3, "ball", "away", "pushes", G=0.7, D=3, delta=0.05)),
+    ("loose-constants", "G, D or λ taken from the game in place of the problem",
+     Recipe(33, 2, "box", "away", "pushes", G=5, D=0.4, curvature=0.3, delta=0.3, slack=2.5)),
+]
+_SHORT = [
+    ("interval", "faults of one dimension, and gradients of norm exactly G",
+     Recipe(50, 1, "box", "centred", "signs", G=0.5, D=2)),
+    ("interval-as-ball", "a ball in one dimension",
+     Recipe(30, 1, "ball", "away", "reversals", D=0.8, delta=0.1)),
+    ("ball-uneven", "a projection that fails when the weights differ widely",
+     Recipe(120, 4, "ball", "off-centre", "uneven", G=0.2, D=5, delta=1e-6)),
+    ("ball-small", "a radius taken for 1, or for its square",
+     Recipe(90, 2, "ball", "centred", "pushes", G=60, D=0.02, delta=0.1)),
+    ("ball-sparse", "zero weights in a projection",
+     Recipe(100, 5, "ball", "away", "sparse", G=0.5, D=1.5, delta=0.01)),
+    ("box-sparse", "coordinates that are skipped, or divided by 0, until their first gradient",
+     Recipe(100, 6, "box", "off-centre", "sparse", delta=0.2)),
+    ("box-zeros", "rounds with a zero gradient that are skipped, or give NaN",
+     Recipe(60, 2, "box", "centred", "zeros", delta=0.5)),
+    ("ball-zeros", "zero gradients on the edge of a ball",
+     Recipe(60, 3, "ball", "away", "zeros", D=2)),
+    ("swelling", "thresholds below which a gradient is ignored",
+     Recipe(80, 3, "box", "centred", "swelling", G=0.3, delta=1e-8)),
+    ("far-box", "a start at 0, or a box taken as symmetric",
+     Recipe(40, 2, "box", "far", "pushes", curvature=0.1)),
+    ("far-ball", "a centre that is dropped or added twice",
+     Recipe(40, 3, "ball", "far", "pushes", D=0.5, delta=0.1)),
+    ("wide-box", "coordinates that are mixed up, or lost past a block's end",
+     Recipe(70, 33, "box", "off-centre", "pushes", delta=0.1)),
+    ("wide-ball", "a norm over too few coordinates",
+     Recipe(70, 19, "ball", "away", "pushes", delta=0.01)),
+    ("square", "experts and coordinates transposed, when there are as many of each",
+     Recipe(60, 4, "box", "away", "noise", delta=0.1)),
+    ("weights-part", "weights that are floored, clipped or dropped when small",
+     Recipe(1500, 1, "box", "centred", "reversals", G=0.1, delta=0.01)),
+]
+_LONG = [
+    ("long-box", "counters and accumulators that stick, wrap or restart late",
+     Recipe(LONG, 3, "box", "off-centre", "balanced", curvature=0.05)),
+    ("long-ball", "a projection that drifts over many active rounds",
+     Recipe(LONG, 2, "ball", "away", "pushes", G=0.4, D=2.5, curvature=0.3, delta=0.1)),
+    ("long-reversals", "weights that underflow, overflow or cannot recover",
+     Recipe(LONG, 1, "box", "centred", "reversals", G=0.25, delta=30)),
+    ("long-sparse", "coordinates that first move late in a run",
+     Recipe(LONG, 8, "box", "away", "sparse", G=1e-3, D=500, delta=3)),
+    ("long-signs", "an accumulator that saturates",
+     Recipe(2 * LONG + 1, 1, "box", "off-centre", "signs", G=0.5, D=2)),
+]
+# fmt: on
+# `paper` barely moves where GD is small and is chaotic where it is large, so most keep GD near 1.
+_SCALES = [(1e-8, 1), (1e-6, 1e6), (1e-5, 1), (1e-3, 30), (1e-4, 1e-4), (1, 1e-6), (1, 1e5)]
+_SCALES += [(30, 1), (1e3, 1e-3), (1e4, 1e4), (1e6, 1e-6), (1e8, 1e-8), (1e8, 1), (1e-8, 1e8)]
+
+
+def _sweeps() -> list[tuple[str, str, Recipe]]:
+    def varied(n: int, **changes: float) -> Recipe:
+        shape, pattern = ("box", "ball")[n % 2], ("noise", "pushes", "uneven")[n % 3]
+        return replace(Recipe(40, 2 + n % 3, shape, pattern=pattern, delta=0.1), **changes)  # type: ignore[arg-type]
+
+    horizons = sorted({1, 2, 8, 32} | {4**k + step for k in range(1, 11) for step in (-1, 0, 1)})
+    return [
+        *(
+            (f"G-{G:g}-D-{D:g}", "an ε, a clip or a wrong power of G or D", varied(n, G=G, D=D))
+            for n, (G, D) in enumerate(_SCALES)
+        ),
+        *(
+            (f"delta-{delta:g}", "δ ignored, floored or misplaced", varied(n, delta=delta))
+            for n, delta in enumerate([1e-9, 1e-5, 1e-2, 10, 1e3, 1e6])
+        ),
+        *(
+            (
+                f"lambda-{share:g}",
+                "λ misused, at either end of its range",
+                varied(n, curvature=share),
+            )
+            for n, share in enumerate([1e-6, 1e-3, 0.5, 0.9, 1])
+        ),
+        *(
+            (f"horizon-{T}", "a wrong number of experts", varied(n, horizon=T, curvature=0.1))
+            for n, T in enumerate(horizons)
+        ),
+    ]
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """The games for one seed, fitted to what the learner and the subject can take."""
+
+    seed: int
+    needs_curvature: bool = False
+    boxes_only: bool = False
+
+    def __post_init__(self) -> None:
+        if self.seed < 0:
+            raise InputError(f"the seed must be 0 or more, not {self.seed}")
+
+    def first(self) -> Case:
+        return self.case(*_GENERAL[0])
+
+    def evidence(self) -> list[Case]:
+        """Games that tell one misreading from another."""
+        openings = [self.case(*entry) for entry in _sweeps() if entry[2].horizon in _TELLING]
+        return [replace(case, rounds=min(case.rounds, 12)) for case in self.general() + openings]
+
+    def general(self) -> list[Case]:
+        """A few short games in which every part of a learner matters."""
+        return [replace(self.case(*entry), varied=True) for entry in _GENERAL]
+
+    def short(self) -> list[Case]:
+        return self.general() + [self.case(*entry) for entry in _SHORT + _sweeps()]
+
+    def long(self) -> list[Case]:
+        return [self.case(*entry) for entry in _LONG]
+
+    def suite(self) -> list[Case]:
+        """The short games first, so that a fault is met where it is easiest to see."""
+        return self.short() + self.drawn() + self.long()
+
+    def drawn(self) -> list[Case]:
+        recipes = enumerate(draw_recipes(self.seed, DRAWN), 1)
+        return [self.case(f"drawn-{n}", "what no fixed game foresaw", r) for n, r in recipes]
+
+    def case(self, name: str, purpose: str, recipe: Recipe) -> Case:
+        if self.needs_curvature and not recipe.curvature:
+            # About 0, a coordinate with no linear term keeps a gradient of exactly 0.
+            place = "centred" if recipe.pattern in ("sparse", "zeros") else recipe.place
+            recipe = replace(recipe, curvature=0.25, place=place)
+        if self.boxes_only:
+            recipe = replace(recipe, shape="box")
+        return _make(name, purpose, recipe, self.seed)
+
+
+@lru_cache(512)
+def _make(name: str, purpose: str, recipe: Recipe, seed: int) -> Case:
+    only_opening = name.startswith("horizon") and recipe.horizon > 300
+    game = recipe.game([seed, *name.encode()])
+    return Case(name, purpose, game, _OPENING if only_opening else recipe.horizon)

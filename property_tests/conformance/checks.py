@@ -1,0 +1,206 @@
+"""The named checks. Each looks at one game that the subject has played."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from regretcheck.core.arithmetic import Array
+from regretcheck.core.errors import InputError
+from regretcheck.core.family import grid_size
+from regretcheck.core.learners import LEARNERS, BuiltIn, is_built_in, load_learner
+from regretcheck.core.run import Run
+from regretcheck.core.transcript import SLACK, SLACK_ULPS, score_plays
+from regretcheck.property_tests.conformance import bounds, jobs
+from regretcheck.property_tests.conformance.agreement import Comparison, Precision, Yardstick
+from regretcheck.property_tests.conformance.cases import Case
+from regretcheck.property_tests.conformance.errors import Breakdown
+from regretcheck.property_tests.conformance.literal import Literal
+from regretcheck.property_tests.conformance.reference import Compiled, Reference
+from regretcheck.property_tests.conformance.report import Fault
+from regretcheck.property_tests.conformance.subjects import PythonSubject
+from regretcheck.property_tests.conformance.tally import Held, Outcome, Skipped
+from regretcheck.property_tests.conformance.transcripts import Losses, Transcript
+from regretcheck.property_tests.conformance.worker import Worker
+
+_VARIED_ROUNDS = 256
+_BOUND_SLACK = 1e-3
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What the subject is held to."""
+
+    learner: BuiltIn
+    precision: Precision
+    reference: Reference  # the learner itself, or the learner with the subject's convention
+    epsilon: Literal | None = None  # AdaGrad as the subject has it, if that has an ε
+
+    @staticmethod
+    def of(name: str, precision: str) -> "Standard":
+        if not is_built_in(name) and ".py" in name.lower():
+            raise InputError(f"the reference is one of {', '.join(LEARNERS)}, and not a file")
+        learner = load_learner(name)
+        assert isinstance(learner, BuiltIn)
+        return Standard(learner, Precision.named(precision), Compiled(learner))
+
+
+@dataclass(frozen=True)
+class Played:
+    standard: Standard
+    case: Case
+    transcript: Transcript
+    worker: Worker | None = None  # a trace has none
+    rounding: Array | None = None  # how far each play of a trace may be from the subject's own
+
+    @cached_property
+    def losses(self) -> Losses:
+        """The reference gets the subject's very gradients, so that errors do not feed back.
+
+        Those of a rounded trace are too coarse for that, and there it plays the game itself.
+        """
+        if self.rounding is None:
+            return Losses.of_gradients(self.transcript.gradients)
+        return self.case.losses
+
+    @cached_property
+    def yardstick(self) -> Yardstick:
+        return self.against(self.standard.reference, self.standard.precision)
+
+    @cached_property
+    def run(self) -> Run:
+        return score_plays(self.case.game, self.transcript.plays)
+
+    def against(self, reference: Reference, precision: Precision) -> Yardstick:
+        return Yardstick(reference, self.case.game.problem, self.losses, precision)
+
+    def compare(self, yardstick: Yardstick) -> Comparison:
+        return yardstick.compare(self.transcript.plays, rounding=self.rounding)
+
+
+def finite(played: Played) -> Outcome:
+    plays = played.transcript.plays
+    for t, j in np.argwhere(~np.isfinite(plays))[:1].tolist():
+        return Fault(f"round {t + 1}, coordinate {j + 1}: it plays {plays[t, j]}", t + 1, j + 1)
+    return Held(len(plays))
+
+
+def feasible(played: Played) -> Outcome:
+    plays, problem = played.transcript.plays, played.case.game.problem
+    plays = plays[: np.isfinite(plays).all(axis=1).cumprod().sum()]
+    if not len(plays):
+        return Skipped("its plays are not finite")
+    distances = np.array([problem.domain.distance(x) for x in plays])
+    sizes = np.minimum(np.hypot.reduce(abs(plays), axis=1), np.finfo(float).max) + problem.D
+    slack = SLACK * problem.D + SLACK_ULPS * played.standard.precision.spacing * sizes
+    if played.rounding is not None:
+        slack += np.linalg.norm(played.rounding[: len(plays)], axis=1)
+    for t in np.flatnonzero(distances > slack)[:1].tolist():
+        message = f"round {t + 1}: its play is {distances[t]:.3g} outside the {problem.domain.kind}"
+        return Fault(message, t + 1, tolerance=float(slack[t]))
+    return Held(len(plays))
+
+
+def agrees(played: Played) -> Outcome:
+    return _outcome(played.compare(played.yardstick), "the reference has")
+
+
+def experts(played: Played) -> Outcome:
+    shown = played.transcript.experts
+    if not played.standard.learner.master:
+        return Skipped(f"`{played.standard.learner.name}` has no experts")
+    if shown is None:
+        return Skipped("it does not show its experts")
+    count, horizon = played.yardstick.expected.shape[1] - 1, played.case.game.horizon
+    if count != grid_size(horizon):
+        return Skipped("experts of several families have no fixed order")
+    if shown.shape[1] != count:
+        return Fault(f"it has {shown.shape[1]} experts at T = {horizon}, the reference {count}", 1)
+    return _outcome(played.yardstick.compare(shown), "the reference has")
+
+
+def _bound(check: str, played: Played) -> Outcome:
+    standard, game, transcript = played.standard, played.case.game, played.transcript
+    if not (claims := bounds.proved_bounds(check, standard.learner.name)):
+        return Skipped(f"no such bound is proved for `{standard.learner.name}`")
+    shown = None if check == "regret-bound" else transcript.experts
+    if check != "regret-bound" and shown is None:
+        return Skipped("it does not show its experts")
+    if shown is not None and shown.shape[1] != grid_size(game.horizon):
+        return Skipped("it has another number of experts than the bound speaks of")
+    if len(transcript.plays) < game.horizon or not np.isfinite(transcript.plays).all():
+        return Skipped("the game was not played to its end")
+    if standard.reference != (plain := Compiled(standard.learner)):
+        exact = played.against(plain, standard.precision).expected[:, 0]
+        if abs(transcript.plays - exact).max() > _BOUND_SLACK**2 * game.problem.D:
+            return Skipped("its ε matters here, and the bound is proved without one")
+    coarseness = 0 if played.rounding is None else played.rounding.max() / game.problem.D
+    return bounds.evaluate(claims, played.run, shown, _BOUND_SLACK + 10 * coarseness)
+
+
+def _replay(job: Callable[..., Transcript | str], manner: str, played: Played) -> Outcome:
+    """Give the same gradients again in some manner, and expect the same plays."""
+    if played.worker is None:
+        return Skipped("a trace is one recorded run")
+    if job is not jobs.play and not isinstance(played.worker.subject, PythonSubject):
+        return Skipped("it applies to Python objects only")
+    before = played.transcript.first(_VARIED_ROUNDS)
+    if not np.isfinite(before.plays).all():
+        return Skipped("its plays are not finite")
+    try:
+        again = played.worker.run(
+            job, played.case.game.problem, Losses.of_gradients(before.gradients)
+        )
+    except Breakdown as breakdown:
+        if breakdown.fatal:
+            raise
+        return fault_of(breakdown, f"{manner}, ")
+    if isinstance(again, str):
+        return Skipped(again)
+    comparison = played.yardstick.compare(again.plays, baseline=before.plays)
+    return _outcome(comparison, "the first run had", f"{manner}, ")
+
+
+_CHECKS: dict[str, Callable[[Played], Outcome]] = {
+    "finite": finite,
+    "feasible": feasible,
+    "agrees": agrees,
+    "experts": experts,
+    **{name: partial(_bound, name) for name in bounds.BOUNDED},
+}
+_OF_STATE = {
+    "isolated": partial(_replay, jobs.play_beside_others, "beside other instances"),
+    "arrays": partial(_replay, jobs.play_from_one_buffer, "with the caller's arrays in use"),
+    "pickles": partial(_replay, jobs.play_through_pickles, "resumed from a pickle"),
+}
+
+
+def examine(played: Played, names: Collection[str]) -> dict[str, Outcome]:
+    outcomes = {name: check(played) for name, check in _CHECKS.items() if name in names}
+    if played.case.varied and "repeats" in names:
+        outcomes["repeats"] = _replay(jobs.play, "played again", played)
+        for name in filter(names.__contains__, _OF_STATE):
+            if isinstance(outcomes["repeats"], Fault):
+                outcomes[name] = Skipped("its runs do not repeat, which would hide this")
+            else:
+                outcomes[name] = _OF_STATE[name](played)
+    return outcomes
+
+
+def fault_of(breakdown: Breakdown, context: str = "") -> Fault:
+    when = f"round {breakdown.round}: " if breakdown.round else ""
+    message = f"{when}{context}it {breakdown.message}"
+    return Fault(message, breakdown.round or None, traceback=breakdown.traceback)
+
+
+def _outcome(comparison: Comparison, source: str, context: str = "") -> Outcome:
+    if not (at := comparison.departure):
+        return Held(comparison.compared)
+    whose = "it plays" if at.expert is None else f"expert {at.expert} is at"
+    message = (
+        f"round {at.round}, coordinate {at.coordinate}: {context}{whose} {at.actual:.12g}, "
+        f"{source} {at.expected:.12g} (tolerance {at.tolerance:.2g})"
+    )
+    actual = at.actual if np.isfinite(at.actual) else None  # JSON has no NaN
+    return Fault(message, at.round, at.coordinate, at.expert, at.expected, actual, at.tolerance)

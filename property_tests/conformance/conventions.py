@@ -1,0 +1,97 @@
+"""AdaGrad's ε. Libraries add one on purpose, so it is measured and reported, and is no fault."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from regretcheck.core.domains import Ball, Box, Domain
+from regretcheck.core.game import Game, Loss
+from regretcheck.property_tests.conformance.cases import Case
+from regretcheck.property_tests.conformance.checks import Played, Standard
+from regretcheck.property_tests.conformance.literal import Literal, Placement
+from regretcheck.property_tests.conformance.report import Convention, Report
+
+# A larger ε changes plays at ordinary scales, and so makes another algorithm.
+LARGEST_EPSILON = 1e-6
+USUAL_EPSILONS = (1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 1e-16)
+
+
+def probes(boxes_only: bool) -> list[Case]:
+    """Short games from 0, whose gradients are of every size at which an ε can show."""
+    domains: list[Domain] = [Box([-1, -1], [1, 1]), *[Ball([0, 0], 1)] * (not boxes_only)]
+    steps = [(3, 0), (-4, 1), (5, -7), (6, 2), (9, 3), (-1, 8)]
+    cases = []
+    for domain, power in product(domains, range(-15, 1, 3)):
+        losses = [Loss(0, [f"{a}e{power}", f"{b}e{power}"]) for a, b in steps]
+        game = Game(domain, f"10e{power}", 3, 0, losses=losses)
+        cases.append(Case(f"epsilon-{domain.kind}-1e{power}", "AdaGrad's ε", game, len(steps)))
+    return cases
+
+
+def settle(standard: Standard, probed: Sequence[Played], strict: bool) -> Standard:
+    """The standard with the ε that explains these runs, if plain AdaGrad does not."""
+    form = _find_epsilon(probed)
+    if form and form.epsilon <= LARGEST_EPSILON and not strict:
+        return replace(standard, reference=form, epsilon=form)
+    return replace(standard, epsilon=form)
+
+
+def annotate(report: Report, standard: Standard) -> Report:
+    """Tell of the subject's ε: as a convention if it was allowed, and else as the diagnosis."""
+    if standard.epsilon is None:
+        return report
+    convention = _describe(standard.epsilon)
+    if standard.reference is standard.epsilon:
+        return replace(report, convention=convention)
+    return replace(report, diagnosis=(f"matches {convention.description}",))
+
+
+def _find_epsilon(probed: Sequence[Played]) -> Literal | None:
+    def departures(form: Literal, runs: Sequence[Played]) -> int:
+        return sum(bool(p.compare(p.against(form, p.standard.precision)).departure) for p in runs)
+
+    # On a box the projection does not depend on ε, and a fault in it cannot hide ε.
+    telling = [played for played in probed if isinstance(played.case.game.domain, Box)] or probed
+    departing = [played for played in telling if played.compare(played.yardstick).departure]
+    for form in _candidates(departing) if departing else ():
+        for variant in form, replace(form, epsilon_in_norm=False):
+            if not departures(variant, departing[:1]) and not departures(variant, probed):
+                return variant
+        if not departures(form, departing[:1]) and not departures(form, telling):
+            return form
+    return None
+
+
+def _describe(form: Literal) -> Convention:
+    epsilon = form.epsilon
+    scale = {
+        Placement.OUTSIDE: 99 * epsilon,
+        Placement.INSIDE: math.sqrt(epsilon / (0.99**-2 - 1)),
+        Placement.FLOOR: 0.99 * epsilon,
+    }[form.placement]
+    description = (
+        f"AdaGrad with ε = {epsilon:g} {form.placement.value}. That shortens a step by 1% or more "
+        f"while the norm of a coordinate's gradients is below {scale:.2g}"
+    )
+    return Convention(description, epsilon, scale)
+
+
+def _candidates(departing: Sequence[Played]) -> Iterator[Literal]:
+    """First solve x₂ = x₁ − ηg/H for H, where ε cut the step to about a tenth. Then guess."""
+    solved = []
+    for played in departing:
+        plays, gradients = played.transcript.plays, played.transcript.gradients
+        eta = played.case.game.problem.D / math.sqrt(2)
+        if len(plays) > 1 and np.isfinite(plays[1]).all():
+            for g, step in zip(gradients[0].tolist(), (plays[0] - plays[1]).tolist(), strict=True):
+                if 0 < (share := step * math.copysign(1, g) / eta) < 1 and g:
+                    solved.append((abs(math.log(share / 0.1)), abs(g), abs(g) / share))
+    for (_, g, H), digits in product(sorted(solved)[:3], (2, 17)):
+        fits = {Placement.OUTSIDE: H - g, Placement.INSIDE: H * H - g * g, Placement.FLOOR: H}
+        for placement, epsilon in fits.items():
+            yield Literal("adagrad", None, abs(float(f"{epsilon:.{digits}g}")), placement)
+    for epsilon, placement in product(USUAL_EPSILONS, Placement):
+        yield Literal("adagrad", None, epsilon, placement)

@@ -1,0 +1,119 @@
+"""Naming a mistake: the plays are held against references that make it on purpose."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regretcheck.core.errors import InputError
+from regretcheck.core.family import grid_size
+from regretcheck.core.game import Problem
+from regretcheck.core.learners import LEARNERS, BuiltIn
+from regretcheck.property_tests.conformance import literal
+from regretcheck.property_tests.conformance.agreement import PRECISIONS, Precision
+from regretcheck.property_tests.conformance.checks import Played, Standard
+from regretcheck.property_tests.conformance.conventions import USUAL_EPSILONS
+from regretcheck.property_tests.conformance.reference import Compiled, Player, Reference
+from regretcheck.property_tests.conformance.transcripts import Losses
+
+
+def _with_k(problem: Problem, k: float) -> Problem:
+    return replace(problem, horizon=4 ** max(int(k), 0))
+
+
+_MISREAD_GRIDS: dict[str, Callable[[Problem], Problem]] = {
+    "k experts in place of k + 1": lambda p: _with_k(p, grid_size(p.horizon) - 2),
+    "k + 2 experts in place of k + 1": lambda p: _with_k(p, grid_size(p.horizon)),
+    "a natural log in k": lambda p: _with_k(p, math.ceil(math.log(p.horizon) / 2)),
+    "k rounded down": lambda p: _with_k(p, math.log2(p.horizon) / 2),
+    "k one too large at powers of 4": lambda p: _with_k(p, math.log2(p.horizon) / 2 + 1),
+    "the ½ dropped from k": lambda p: _with_k(p, math.ceil(math.log2(p.horizon))),
+}
+_MISREAD_CONSTANTS: dict[str, Callable[[Problem], Problem]] = {
+    "a radius in place of the diameter D": lambda p: replace(p, D=p.D / 2),
+    "2D in place of D, as if D were a radius": lambda p: replace(p, D=2 * p.D),
+    "the domain's own diameter in place of D": lambda p: replace(
+        p, D=math.sqrt(p.domain.squared_diameter)
+    ),
+    "δ = 1/D², whatever the problem says": lambda p: replace(p, delta=p.D**-2),
+    "δ = 1, whatever the problem says": lambda p: replace(p, delta=1),
+    "δ counted twice": lambda p: replace(p, delta=2 * p.delta),
+    "λ/2 in place of λ": lambda p: replace(p, lam=p.lam / 2),
+    "2λ in place of λ": lambda p: replace(p, lam=2 * p.lam),
+}
+
+
+@dataclass(frozen=True)
+class _Misinformed:
+    """A reference that is told another problem, or other gradients, than the true ones."""
+
+    reference: Reference
+    problem: Callable[[Problem], Problem] = lambda problem: problem
+    losses: Callable[[Losses], Losses] = lambda losses: losses
+
+    def __call__(self, problem: Problem, losses: Losses) -> Player:
+        return self.reference(self.problem(problem), self.losses(losses))
+
+
+def diagnose(failing: Played, others: Sequence[Played]) -> list[str]:
+    """The known mistakes that explain a departure from the reference, and the other games too."""
+    standard = failing.standard
+    departure = failing.compare(failing.yardstick).departure
+    if departure is None:
+        return []
+
+    def explains(reference: Reference, precision: Precision = standard.precision) -> bool:
+        try:
+            first = failing.compare(failing.against(reference, precision))
+            if first.departure or first.compared < departure.round:
+                return False
+            return not any(p.compare(p.against(reference, precision)).departure for p in others)
+        except (InputError, ZeroDivisionError):  # that learner cannot play these games
+            return False
+
+    for candidates in _misreadings(standard), _other_learners(standard.learner):
+        if found := [f"matches {name}" for name, reference in candidates if explains(reference)]:
+            return found
+    single = PRECISIONS["float32"]
+    if standard.precision != single and explains(standard.reference, single):
+        return [
+            "matches the reference to float32 precision only. If it computes or prints so few "
+            "digits, pass --precision float32; if not, look for a small constant such as an ε"
+        ]
+    return []
+
+
+def _misreadings(standard: Standard) -> Iterator[tuple[str, Reference]]:
+    learner, true = standard.learner, standard.reference
+    if learner.name in literal.LEARNERS:
+        form = true if isinstance(true, literal.Literal) else literal.Literal(learner.name)
+        for slip in literal.Slip:
+            yield f"the reference with {slip.value}", replace(form, slip=slip)
+    for name, misread in ((_MISREAD_GRIDS if learner.master else {}) | _MISREAD_CONSTANTS).items():
+        yield f"the reference with {name}", _Misinformed(true, misread)
+    for epsilon in USUAL_EPSILONS if learner.name in literal.MASTERS else ():
+        yield f"the reference with ε = {epsilon:g} added to A", _Misinformed(true, _plus(epsilon))
+    yield "the reference with the gradient's sign flipped", _Misinformed(true, losses=_negated)
+    yield "the reference with the coordinates reversed", _Misinformed(true, losses=_reversed)
+
+
+def _other_learners(learner: BuiltIn) -> Iterator[tuple[str, Reference]]:
+    """A built-in learner takes seconds to compile, so only one that shares the kernel is run."""
+    for name, other in LEARNERS.items():
+        if name != learner.name and other.update is learner.update:
+            yield f"the learner `{name}`", Compiled(other)
+        elif name != learner.name and name in literal.LEARNERS:
+            yield f"the learner `{name}`", literal.Literal(name)
+
+
+def _plus(epsilon: float) -> Callable[[Problem], Problem]:
+    return lambda problem: replace(problem, delta=problem.delta + epsilon)
+
+
+def _negated(losses: Losses) -> Losses:
+    return Losses(-losses.curvature, -losses.linear)
+
+
+def _reversed(losses: Losses) -> Losses:
+    return Losses(losses.curvature, np.ascontiguousarray(losses.linear[:, ::-1]))

@@ -1,0 +1,112 @@
+"""From a failed check to a small saved game, a command that reproduces it, and a diagnosis."""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from regretcheck.core.gamefile import game_to_json, save_game
+from regretcheck.property_tests.conformance.cases import Case
+from regretcheck.property_tests.conformance.checks import Standard
+from regretcheck.property_tests.conformance.diagnosis import diagnose
+from regretcheck.property_tests.conformance.errors import Breakdown, OutOfTime
+from regretcheck.property_tests.conformance.options import Options
+from regretcheck.property_tests.conformance.report import Failure, Fault
+from regretcheck.property_tests.conformance.shrink import shrink
+from regretcheck.property_tests.conformance.sitting import Sitting
+from regretcheck.property_tests.conformance.subjects import Subject
+from regretcheck.property_tests.conformance.tally import Tally
+
+_SECONDS = 20  # for each process that an inquiry starts
+_EVIDENCE_ROUNDS = 2000
+
+
+@dataclass
+class Inquiry:
+    subject: Subject
+    standard: Standard
+    options: Options
+    diagnosis: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def explain(self, tally: Tally, subject_is_lost: bool) -> Failure | None:
+        if not (check := tally.first_failed):
+            return None
+        case, fault = tally.faults[check]
+        if case is None:
+            return Failure(check, fault, command=self._command(self.options))
+        if subject_is_lost and check == "runs":
+            return self._saved(check, fault, replace(case, rounds=fault.round or 1))
+        smallest = self._smallest(check, case, fault)
+        if smallest is None:
+            self.diagnosis.append(
+                "the game passes in a fresh process, so state survives from one game to the next, "
+                "or the runs are random"
+            )
+            return Failure(check, fault, case.name, command=self._command(self.options))
+        if "agrees" in tally.faults and not subject_is_lost:
+            departing = smallest[0] if check == "agrees" else tally.faults["agrees"][0]
+            self._diagnose(departing or case, case)
+        return self._saved(check, smallest[1], smallest[0])
+
+    def _sitting(self) -> Sitting:
+        limit = min(self.options.time_limit, _SECONDS + self.options.timeout)
+        options = replace(self.options, progress=None, fail_fast=False, time_limit=limit)
+        return Sitting(self.subject, self.standard, options)
+
+    def _smallest(self, check: str, case: Case, fault: Fault) -> tuple[Case, Fault] | None:
+        """A game that fails by itself in a fresh process, as the printed command will play it."""
+        failing = [(case, fault)]
+        with self._sitting() as sitting, suppress(Breakdown, OutOfTime):
+
+            def fails(simpler: Case) -> Fault | None:
+                outcome = sitting.outcomes(simpler, {check, "repeats"}).get(check)
+                if not isinstance(outcome, Fault):
+                    return None
+                failing[1:] = [(simpler, outcome)]
+                return outcome
+
+            with suppress(Breakdown):  # a subject that cannot even start is shrunk too
+                sitting.get_acquainted()
+            shrink(case, fault, fails)
+        for candidate, its_fault in reversed(failing):
+            with self._sitting() as sitting:
+                tally = sitting.sit(lambda _: [replace(candidate, varied=True)])  # noqa: B023
+            if check in tally.faults:
+                return candidate, tally.faults[check][1]
+            if tally.stopped:
+                return candidate, its_fault
+        return None
+
+    def _diagnose(self, departing: Case, original: Case) -> None:
+        with self._sitting() as sitting, suppress(Breakdown, OutOfTime):
+            sitting.get_acquainted()
+            others = [replace(original, rounds=min(original.rounds, _EVIDENCE_ROUNDS))]
+            others += sitting.catalogue.evidence()
+            failing, *evidence = map(sitting.play, [departing, *others])
+            self.diagnosis += diagnose(failing, evidence)
+
+    def _saved(self, check: str, fault: Fault, case: Case) -> Failure:
+        content = game_to_json(case.game)
+        failure = Failure(check, fault, case.name, content, case.rounds)
+        if self.options.out is None:
+            return replace(failure, command=self._command(self.options))
+        # The name follows from the content, so no other game is ever overwritten.
+        digest = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:10]
+        path = Path(self.options.out, f"{check}-{digest}.json")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            save_game(case.game, path)
+        except OSError as error:
+            self.notes.append(f"the failing game could not be saved: {error}")
+            return replace(failure, command=self._command(self.options))
+        rounds = case.rounds if case.rounds < case.game.horizon else None
+        command = self._command(replace(self.options, game=path, rounds=rounds, fail_fast=False))
+        return replace(failure, file=str(path), command=command)
+
+    def _command(self, options: Options) -> str | None:
+        arguments = self.subject.arguments
+        if arguments is None or not isinstance(options.game, str | Path | None):
+            return None
+        return options.command(arguments, self.standard.learner.name)

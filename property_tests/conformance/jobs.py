@@ -1,0 +1,126 @@
+"""What the worker does with a subject: play a game plainly, or in a way that exposes its state."""
+
+import pickle
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from regretcheck.core.arithmetic import Array
+from regretcheck.core.domains import Box
+from regretcheck.core.game import Problem
+from regretcheck.property_tests.conformance.errors import Breakdown
+from regretcheck.property_tests.conformance.program import Program
+from regretcheck.property_tests.conformance.session import Session
+from regretcheck.property_tests.conformance.transcripts import Losses, Transcript
+
+# Hands a gradient to a learner, and returns the learner that plays the next round.
+Step = Callable[[Any, Array], Any]
+
+
+def takes_boxes_only(session: Session, problem: Problem) -> bool:
+    learner = session.start(problem)
+    return session.call(lambda: bool(getattr(learner, "boxes_only", False)))
+
+
+def end_input(session: Session) -> None:
+    session.pulse.round = 0
+    if isinstance(session.factory, Program):
+        session.call(session.factory.close)
+
+
+def play(
+    session: Session,
+    problem: Problem,
+    losses: Losses,
+    with_experts: bool = False,
+    step: Step | None = None,
+) -> Transcript:
+    """Play until the losses run out, or until a play is so wild that it has no sane gradient."""
+    d, start = problem.dimension, problem.domain.project(np.zeros(problem.dimension))
+    plays, gradients = np.zeros((2, len(losses), d))
+    experts = []
+    session.pulse.round = 0
+    learner = session.start(problem)
+    for t, (curvature, linear) in enumerate(zip(losses.curvature, losses.linear, strict=True)):
+        session.pulse.round = t + 1
+        plays[t] = x = session.play_of(learner, d)
+        if with_experts:
+            experts.append(session.experts_of(learner, d))
+        if not abs(x - start).max() <= 4 * problem.D:
+            break
+        gradients[t] = g = curvature * x + linear
+        learner = step(learner, g) if step else _update(session, learner, g)
+    return Transcript(plays, gradients, _stack(experts)).first(t + 1)
+
+
+def play_beside_others(session: Session, problem: Problem, losses: Losses) -> Transcript:
+    """Other instances come to life in mid-game, and play between this one's calls."""
+    d, G, D = problem.dimension + 1, 3 * problem.G, 2 * problem.D
+    unlike = Problem(d, 4 * problem.horizon, G, D, problem.lam, 1 / D**2, Box([0] * d, [D / d] * d))
+    waiting = [problem, unlike, replace(problem, G=G, delta=2 * problem.delta)]
+    others: list[tuple[Any, Problem]] = []
+
+    def step(learner: Any, g: Array) -> Any:
+        if waiting:
+            newest = waiting.pop(0)
+            others.append((session.start(newest), newest))
+        for other, its in others:
+            session.play_of(other, its.dimension)
+        _update(session, learner, g)
+        for other, its in others:
+            _update(session, other, np.resize(-g[::-1] / 2, its.dimension))
+        return learner
+
+    return play(session, problem, losses, step=step)
+
+
+def play_from_one_buffer(session: Session, problem: Problem, losses: Losses) -> Transcript:
+    """The caller reuses its gradient array, and holds on to the plays that it was given."""
+    d = problem.dimension
+    buffer, plays = np.empty(d), np.empty((len(losses), d))
+    session.pulse.round = 0
+    learner, held = session.start(problem), None
+    for t, gradient in enumerate(losses.linear):
+        session.pulse.round = t + 1
+        answer = session.call(lambda: learner.predict())
+        plays[t] = session.numbers(answer, "played")
+        if t and not np.array_equal(session.numbers(held, "played"), plays[t - 1], equal_nan=True):
+            raise Breakdown("overwrote an array that `predict` had returned: return a copy", t)
+        held, buffer[:] = answer, gradient
+        _update(session, learner, buffer)
+        if not np.array_equal(buffer, gradient):
+            raise Breakdown("changed the caller's gradient array", t + 1)
+        buffer[:] = problem.G / (2 * d)
+    return Transcript(plays, losses.linear)
+
+
+def play_through_pickles(session: Session, problem: Problem, losses: Losses) -> Transcript | str:
+    """Every third round a copy takes over. Returns the reason if the subject does not pickle."""
+    fresh = session.start(problem)
+    try:
+        session.call(lambda: pickle.dumps(fresh))
+    except Breakdown as breakdown:
+        return f"pickling it {breakdown.message}"
+
+    def step(learner: Any, g: Array) -> Any:
+        _update(session, learner, g)
+        if session.pulse.round % 3:
+            return learner
+        return session.call(lambda: pickle.loads(pickle.dumps(learner)))
+
+    return play(session, problem, losses, step=step)
+
+
+def _update(session: Session, learner: Any, gradient: Array) -> Any:
+    session.call(lambda: learner.update(gradient))
+    return learner
+
+
+def _stack(experts: list[Array | None]) -> Array | None:
+    counts = ["no" if points is None else len(points) for points in experts]
+    for t, count in enumerate(counts):
+        if count != counts[0]:
+            raise Breakdown(f"showed {counts[0]} experts at first, and then {count}", t + 1)
+    return np.array(experts) if experts and experts[0] is not None else None

@@ -1,0 +1,135 @@
+"""Games made to order: a few words and numbers become exact losses that meet the assumptions."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+from numpy.random import Generator
+
+from regretcheck.core.arithmetic import Array
+from regretcheck.core.domains import Ball, Box, Domain
+from regretcheck.core.game import Block, Game, Loss
+
+# How far the domain's centre is from 0, in units of D.
+PLACES = {"centred": 0, "off-centre": 0.15, "away": 1.5, "far": 40}
+_PHASES = (0, 0.3, 0.55, 0.85, 1)
+_PERIOD = 11
+
+
+def _noise(rng: Generator, phase: int, d: int) -> Array:
+    return _unit(rng.normal(size=(_PERIOD, d))) * rng.uniform(0.1, 1, (_PERIOD, 1))
+
+
+def _balanced(rng: Generator, phase: int, d: int) -> Array:
+    """No drift, so that the plays stay inside and respond to the very end."""
+    half = _noise(rng, phase, d)[: _PERIOD // 2]
+    return rng.permutation(np.concatenate([half, -half]))
+
+
+def _pushes(rng: Generator, phase: int, d: int) -> Array:
+    return 0.75 * _unit(rng.normal(size=d)) + 0.25 * _noise(rng, phase, d)
+
+
+def _reversals(rng: Generator, phase: int, d: int) -> Array:
+    return (-1) ** phase * _unit(np.arange(1.0, d + 1)[None])
+
+
+def _signs(rng: Generator, phase: int, d: int) -> Array:
+    return np.eye(d)[[phase % d]] * [[1], [-1]]
+
+
+def _sparse(rng: Generator, phase: int, d: int) -> Array:
+    """One coordinate a round. They join as the game goes on."""
+    joined = rng.integers(max(1, d * (phase + 1) // 4), size=_PERIOD)
+    return np.eye(d)[joined] * rng.uniform(-1, 0.6, (_PERIOD, 1))
+
+
+def _zeros(rng: Generator, phase: int, d: int) -> Array:
+    return _pushes(rng, phase, d) * (phase % 2) * (rng.random((_PERIOD, 1)) < 0.7)
+
+
+def _uneven(rng: Generator, phase: int, d: int) -> Array:
+    return _pushes(rng, phase, d) * rng.permutation(np.geomspace(1, 1e-3, d))
+
+
+def _swelling(rng: Generator, phase: int, d: int) -> Array:
+    return _pushes(rng, phase, d) * (1e-6, 1e-3, 1, 1e-2)[phase]
+
+
+# Each gives the cycle of gradients, at the domain's centre and in the unit ball, of one phase.
+PATTERNS: dict[str, Callable[[Generator, int, int], Array]] = {
+    pattern.__name__[1:]: pattern
+    for pattern in (
+        _noise,
+        _balanced,
+        _pushes,
+        _reversals,
+        _signs,
+        _sparse,
+        _zeros,
+        _uneven,
+        _swelling,
+    )
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    horizon: int
+    dimension: int
+    shape: str = "box"
+    place: str = "off-centre"
+    pattern: str = "noise"
+    G: float = 1
+    D: float = 1
+    curvature: float = 0  # from 0 to 1, the most that G and D allow
+    delta: float = 1  # δD²
+    slack: float = 1  # G and D are this many times what the game needs, and λ that much less
+
+    def game(self, seed: Sequence[int]) -> Game:
+        rng = np.random.default_rng(seed)
+        G, D, slack, share = map(_short, (self.G, self.D, self.slack, self.curvature))
+        radius = D / 2 / slack
+        offset = _unit(rng.normal(size=self.dimension)) * PLACES[self.place]
+        center = [2 * radius * _short(x) for x in offset]
+        curvature = share * G / slack / radius
+
+        def loss(direction: Array) -> Loss:
+            slope = [(1 - share) * G / slack * x for x in _inside_unit_ball(direction)]
+            return Loss(curvature, [b - curvature * c for b, c in zip(slope, center, strict=True)])
+
+        domain = self._domain(rng, center, radius)
+        losses = list(self._phases(rng, loss))
+        return Game(domain, G, D, curvature / slack, _short(self.delta) / D**2, losses)
+
+    def _domain(self, rng: Generator, center: list[Fraction], radius: Fraction) -> Domain:
+        if self.shape == "ball":
+            return Ball(center, radius)
+        corner = _inside_unit_ball(_unit(rng.uniform(0.3, 1, self.dimension)))
+        sides = [(c - radius * h, c + radius * h) for c, h in zip(center, corner, strict=True)]
+        return Box(*zip(*sides, strict=True))
+
+    def _phases(self, rng: Generator, loss: Callable[[Array], Loss]) -> Iterator[Loss | Block]:
+        for phase, (start, stop) in enumerate(pairwise(round(self.horizon * p) for p in _PHASES)):
+            directions = PATTERNS[self.pattern](rng, phase, self.dimension)
+            cycle = [loss(direction) for direction in directions[: stop - start]]
+            if cycle:
+                repeat, rest = divmod(stop - start, len(cycle))
+                yield Block(cycle, repeat)
+                yield from cycle[:rest]
+
+
+def _unit(vectors: Array) -> Array:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def _short(number: float) -> Fraction:
+    """Three digits, so that a saved game is easy to read."""
+    return Fraction(f"{number:.3g}")
+
+
+def _inside_unit_ball(vector: Array) -> list[Fraction]:
+    room = 1 if np.count_nonzero(vector) == 1 else 0.99  # for the rounding
+    return [_short(room * x) for x in vector]

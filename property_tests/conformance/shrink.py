@@ -1,0 +1,97 @@
+"""Making a failing game small enough to follow by hand."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import groupby, islice
+from typing import Any
+
+from regretcheck.core.domains import Ball, Box
+from regretcheck.core.errors import InputError
+from regretcheck.core.game import Game, Loss
+from regretcheck.property_tests.conformance.cases import Case
+from regretcheck.property_tests.conformance.report import Fault
+
+# The rounds that the subject may play for one shrinking, and what one attempt costs beside them.
+BUDGET = 20_000
+_ATTEMPT = 40
+_SHORT = 256
+
+
+def shrink(case: Case, fault: Fault, fails: Callable[[Case], Fault | None]) -> tuple[Case, Fault]:
+    """Take the first simpler game that still `fails`, until none does or the budget is spent."""
+    spent, tried = 0, {(case.game, case.rounds)}
+    while True:
+        for simpler in _simpler(case, fault.round or 1):
+            if (simpler.game, simpler.rounds) in tried:
+                continue
+            tried.add((simpler.game, simpler.rounds))
+            spent += simpler.rounds + _ATTEMPT
+            if spent > BUDGET:
+                return case, fault
+            if found := fails(simpler):
+                case, fault = simpler, found
+                break
+        else:
+            return case, fault
+
+
+def _simpler(case: Case, failing_round: int) -> Iterator[Case]:
+    game = case.game
+    # The horizon sets the number of experts, so the rounds that are not played still count.
+    for rounds in failing_round, failing_round + 1:
+        yield replace(case, rounds=min(case.rounds, rounds))
+    if case.rounds > _SHORT:
+        return
+    losses = [replace(loss, repeat=1) for loss in islice(game.rounds(), case.rounds)]
+    for changed, changes in _changes(game, losses):
+        horizon = changes.pop("horizon", game.horizon)
+        padding = [replace(changed[-1], repeat=n) for n in [horizon - len(changed)] if n > 0]
+        with suppress(InputError):  # the simpler game breaks the assumptions
+            simpler = replace(game, losses=tuple(_merged(changed + padding)), **changes)
+            yield replace(case, game=simpler, rounds=len(changed))
+
+
+def _changes(game: Game, losses: list[Loss]) -> Iterator[tuple[list[Loss], dict[str, Any]]]:
+    n, domain = len(losses), game.domain
+    for horizon in n, *(4**k + step for k in range(11) for step in (0, 1)):
+        if n <= horizon < game.horizon:
+            yield losses, {"horizon": horizon}
+    for size in filter(None, (n // 2, n // 4, n // 8)):
+        for start in range(0, n, size):
+            yield losses[:start] + losses[start + size :], {}
+    for kept in _fewer_coordinates(game.dimension):
+        narrower = [Loss(loss.curvature, loss.linear[kept]) for loss in losses]
+        if isinstance(domain, Ball):
+            yield narrower, {"domain": Ball(domain.center[kept], domain.radius)}
+        else:
+            yield narrower, {"domain": Box(domain.lower[kept], domain.upper[kept])}
+    yield [losses[0]] * n, {}
+    yield [Loss(0, loss.linear) for loss in losses], {"lam": 0}
+    yield losses, {"delta": 1 / game.D**2}
+    yield losses, {"domain": _rounded_domain(domain)}
+    yield [Loss(loss.curvature, map(_one_digit, loss.linear)) for loss in losses], {}
+    yield losses, {}
+
+
+def _fewer_coordinates(d: int) -> list[slice]:
+    halves = [slice(d // 2), slice(d // 2, d), slice(d - 1), slice(1, d)]
+    return halves if d > 1 else []
+
+
+def _rounded_domain(domain: Box | Ball) -> Box | Ball:
+    if isinstance(domain, Ball):
+        return Ball(map(_one_digit, domain.center), domain.radius)
+    return Box(map(_one_digit, domain.lower), map(_one_digit, domain.upper))
+
+
+def _one_digit(number: Fraction) -> Fraction:
+    """Rounded towards 0."""
+    digits, _, power = f"{float(number):.12e}".partition("e")
+    return Fraction(f"{digits.partition('.')[0]}e{power}")
+
+
+def _merged(losses: list[Loss]) -> list[Loss]:
+    runs = groupby(losses, key=lambda loss: (loss.curvature, loss.linear))
+    return [Loss(*key, repeat=sum(loss.repeat for loss in run)) for key, run in runs]

@@ -1,0 +1,96 @@
+"""One process of the subject, taken through a list of games."""
+
+import time
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from typing import Self
+
+from regretcheck.core.domains import Ball
+from regretcheck.property_tests.conformance import conventions, jobs
+from regretcheck.property_tests.conformance.cases import Case, Catalogue
+from regretcheck.property_tests.conformance.checks import Played, Standard, examine, fault_of
+from regretcheck.property_tests.conformance.errors import Breakdown, OutOfTime
+from regretcheck.property_tests.conformance.options import Options
+from regretcheck.property_tests.conformance.report import CHECKS
+from regretcheck.property_tests.conformance.subjects import Subject
+from regretcheck.property_tests.conformance.tally import Held, Outcome, Tally
+from regretcheck.property_tests.conformance.worker import Worker
+
+
+class Sitting:
+    def __init__(self, subject: Subject, standard: Standard, options: Options) -> None:
+        self.standard, self.options = standard, options
+        self.worker = Worker(subject, options.timeout, time.monotonic() + options.time_limit)
+        self.catalogue = Catalogue(options.seed, standard.learner.needs_curvature)
+        self.tally = Tally()
+        self.lost = False  # whether the subject broke down for good
+        self._case: Case | None = None
+
+    def __enter__(self) -> Self:
+        Ball([0, 0], 1).project([1, 1])  # compiled before the fork, and off the subject's clock
+        self.worker.__enter__()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.worker.__exit__()
+
+    def sit(self, cases: Callable[[Catalogue], list[Case]]) -> Tally:
+        """Play the games that `cases` picks, once it is known what the subject can take."""
+        try:
+            self.get_acquainted()
+            self._play_all(cases(self.catalogue))
+        except Breakdown as breakdown:
+            self.lost = breakdown.fatal
+            self.tally.add(self._case, {"runs": fault_of(breakdown)})
+            self.tally.stopped = "not finished, because the subject broke down"
+        except OutOfTime:
+            self.tally.stopped = f"not finished in the time limit of {self.options.time_limit:g} s"
+        return self.tally
+
+    def get_acquainted(self) -> None:
+        """Learn whether the subject takes boxes only, and what ε it has."""
+        self._case = self.catalogue.first()
+        boxes_only = self.worker.run(jobs.takes_boxes_only, self._case.game.problem)
+        self.catalogue = replace(self.catalogue, boxes_only=boxes_only or self.options.boxes_only)
+        if self.standard.learner.name == "adagrad":
+            probed = [self.play(case) for case in conventions.probes(self.catalogue.boxes_only)]
+            self.standard = conventions.settle(self.standard, probed, self.options.strict)
+
+    def play(self, case: Case) -> Played:
+        self._case, with_experts = case, self.standard.learner.master
+        transcript = self.worker.run(jobs.play, case.game.problem, case.losses, with_experts)
+        return Played(self.standard, case, transcript, self.worker)
+
+    def outcomes(self, case: Case, names: Collection[str]) -> dict[str, Outcome]:
+        """Play one more game, outside the tally."""
+        try:
+            return examine(self.play(case), names)
+        except Breakdown as breakdown:
+            if breakdown.fatal:
+                raise
+            return {"runs": fault_of(breakdown)}
+
+    def _play_all(self, cases: list[Case]) -> None:
+        tally, total, varied = self.tally, sum(case.rounds for case in cases), []
+        for case in cases:
+            played = self.play(case)
+            rounds = len(played.transcript.plays)
+            tally.games, tally.rounds = tally.games + 1, tally.rounds + rounds
+            tally.add(case, {"runs": Held(rounds), **examine(played, self._open(CHECKS))})
+            varied += [played] * case.varied
+            if self.options.progress:
+                self.options.progress(tally.rounds, total)
+            if self.options.fail_fast and tally.faults:
+                tally.stopped = "not finished, because another check failed first"
+                return
+        for played in varied:  # what the games in between have left behind shows now
+            self._case = played.case
+            tally.add(played.case, examine(played, self._open(["repeats"])))
+        self._case = None
+        try:
+            self.worker.run(jobs.end_input)
+        except Breakdown:
+            raise Breakdown("went on running after the end of its input", fatal=True) from None
+
+    def _open(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if name not in self.tally.faults]

@@ -1,0 +1,117 @@
+"""Testing a recorded run: a table with the columns x1..xd and g1..gd, and its game."""
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+
+from regretcheck.core.arithmetic import Array
+from regretcheck.core.errors import InputError
+from regretcheck.core.game import Game
+from regretcheck.core.tables import read_table
+from regretcheck.property_tests.conformance import conventions
+from regretcheck.property_tests.conformance.cases import Case
+from regretcheck.property_tests.conformance.checks import Played, Standard, examine
+from regretcheck.property_tests.conformance.diagnosis import diagnose
+from regretcheck.property_tests.conformance.options import Options
+from regretcheck.property_tests.conformance.report import CHECKS, Failure, Report
+from regretcheck.property_tests.conformance.tally import Skipped, Tally
+from regretcheck.property_tests.conformance.transcripts import Transcript
+
+_COLUMN = re.compile(r"([xg])[_ ]?0*(\d{1,6})", re.IGNORECASE)
+_ALL_DIGITS = 15
+
+
+def check_trace(
+    trace: str | Path,
+    game: Game | str | Path,
+    learner: str,
+    precision: str = "float64",
+    rounds: int | None = None,
+    strict: bool = False,
+) -> Report:
+    """Test whether a recorded run of `game`, or of its first `rounds`, is one of `learner`."""
+    options = Options(precision=precision, game=game, rounds=rounds, strict=strict)
+    standard = Standard.of(learner, precision)
+    case = Case.given(game, rounds, standard.learner)
+    transcript = read_trace(trace, case)
+    rounding = _rounding(transcript.plays, case.game.problem.D)
+    slip = _rounding(transcript.gradients, case.game.problem.G)
+    played = Played(standard, case, transcript)
+    if rounding.any() or slip.any():
+        played = replace(played, rounding=rounding)
+    if standard.learner.name == "adagrad":
+        played = replace(played, standard=conventions.settle(standard, [played], strict))
+
+    tally = Tally(games=1, rounds=case.rounds)
+    tally.add(case, {"runs": Skipped("a trace is one recorded run"), **examine(played, CHECKS)})
+    first_fault = min((f.round or 0 for _, f in tally.faults.values()), default=case.rounds + 1)
+    # A wrong play comes with a wrong gradient, and that is a finding, not a mismatched file.
+    _check_gradients(trace, played, slip + case.losses.curvature[:, None] * rounding, first_fault)
+
+    report = tally.report(str(trace), standard.learner.name, standard.precision.name, options.seed)
+    if (coarsest := rounding.max()) > standard.precision.floor * case.game.problem.D:
+        note = f"its plays look rounded, and were allowed up to {coarsest:.1g} for that"
+        report = replace(report, notes=(note,))
+    if check := tally.first_failed:
+        named = not isinstance(game, Game)
+        command = options.command(["--trace", str(trace)], report.learner) if named else None
+        failure = Failure(check, tally.faults[check][1], case.name, command=command)
+        report = replace(report, failure=failure, diagnosis=tuple(diagnose(played, [])))
+    return conventions.annotate(report, played.standard)
+
+
+def read_trace(path: str | Path, case: Case) -> Transcript:
+    """Without a header, the columns are the play and then the gradient."""
+    table, d = read_table(path, _COLUMN.fullmatch, finite=False), case.game.dimension
+    needed = [f"{letter}{j}" for letter in "xg" for j in range(1, d + 1)]
+    layout = f"a trace of this game has the columns {'x1, g1' if d == 1 else f'x1..x{d}, g1..g{d}'}"
+    if table.names is None and table.values.shape[1] != 2 * d:
+        raise InputError(f"{path} has {table.values.shape[1]} columns and no header: {layout}")
+    names = (
+        needed if table.names is None else [_COLUMN.sub(r"\1\2", n.lower()) for n in table.names]
+    )
+    places = {name: place for place, name in enumerate(names)}
+    for name in needed:
+        if name not in places:
+            raise InputError(f"{path} has no column {name}: {layout}")
+    if len(names) > len(needed):
+        known = set(needed)
+        extra = next(n for place, n in enumerate(names) if n not in known or places[n] != place)
+        raise InputError(f"{path} has a column {extra} too many: {layout}")
+    if len(table.values) != case.rounds:
+        raise InputError(
+            f"{path} has {len(table.values):,} rows, but {case.rounds:,} rounds are played"
+            + " (--rounds tests the start of a game)" * (len(table.values) < case.rounds)
+        )
+    values = table.values[:, [places[name] for name in needed]]
+    return Transcript(values[:, :d].copy(), values[:, d:].copy())
+
+
+def _rounding(values: Array, scale: float) -> Array:
+    """A unit in each number's last place, whether decimals or significant digits were fixed."""
+    finite = np.nan_to_num(values, posinf=0, neginf=0)
+    digits, decimals = 0, -np.inf
+    for value in np.unique(abs(finite[finite != 0])).tolist():
+        _, shown, exponent = Decimal(repr(value)).normalize().as_tuple()
+        digits, decimals = max(digits, len(shown)), max(decimals, -int(exponent))
+        if digits >= _ALL_DIGITS:
+            return np.zeros_like(values)
+    with np.errstate(divide="ignore"):
+        place = np.maximum(np.floor(np.log10(abs(finite))) + 1 - digits, -decimals)
+    return np.minimum(10.0**place, scale / 4)  # nobody rounds more coarsely than that
+
+
+def _check_gradients(path: str | Path, played: Played, rounding: Array, before: int) -> None:
+    losses, plays, given = played.case.losses, played.transcript.plays, played.transcript.gradients
+    with np.errstate(all="ignore"):
+        pull = losses.curvature[:, None] * plays
+        slack = rounding + 1e-5 * (abs(pull) + abs(losses.linear) + played.case.game.problem.G)
+        wrong = ~(abs(given - pull - losses.linear) <= slack)
+    for t, j in np.argwhere(wrong[: max(before - 1, 0)])[:1].tolist():
+        raise InputError(
+            f"{path} is not a run of this game: in round {t + 1}, g{j + 1} is {given[t, j]:.6g}, "
+            f"but the game's gradient at that play has {pull[t, j] + losses.linear[t, j]:.6g}"
+        )

@@ -1,0 +1,123 @@
+"""Test vectors: the suite's games as plain JSON, for a test harness in any language."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from regretcheck.core.errors import InputError
+from regretcheck.property_tests.conformance.agreement import PRECISIONS, WIDEST, Yardstick
+from regretcheck.property_tests.conformance.cases import Case, Catalogue
+from regretcheck.property_tests.conformance.checks import Standard
+from regretcheck.property_tests.conformance.program import problem_to_json
+from regretcheck.property_tests.conformance.transcripts import Losses
+
+SCHEMA_FILE = "schema.json"
+_LONG_GAMES = 2
+
+Point = list[float]
+
+
+class _Closed(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Box(_Closed):
+    kind: Literal["box"]
+    lower: Point
+    upper: Point
+
+
+class Ball(_Closed):
+    kind: Literal["ball"]
+    center: Point
+    radius: float
+
+
+class Problem(_Closed):
+    """What the learner knows before the first round, as in the JSON-lines protocol."""
+
+    dimension: int
+    horizon: int
+    G: float
+    D: float
+    lam: Annotated[float, Field(alias="lambda")]
+    delta: float
+    domain: Box | Ball
+
+
+class Tolerances(_Closed):
+    """How far any coordinate of each play may be off, in a program of that precision.
+
+    A list ends early where the run becomes too sensitive to rounding. Compare no later round.
+    """
+
+    float64: list[float]
+    float32: list[float]
+
+
+class Vector(_Closed):
+    """Start a learner on the problem. In each round compare its play, then give it the gradient."""
+
+    format: Literal[1]
+    learner: str
+    name: str
+    catches: Annotated[str, Field(description="The faults that this case is there to catch.")]
+    problem: Problem
+    gradients: Annotated[list[Point], Field(description="One a round, up to the horizon at most.")]
+    plays: Annotated[list[Point], Field(description="Each is made before that round's gradient.")]
+    tolerances: Tolerances
+
+
+def write_vectors(
+    learner: str,
+    out: str | Path,
+    seed: int = 0,
+    long: bool = True,
+    force: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Path]:
+    """Write a JSON file for each case, and their schema. Returns the paths of the cases."""
+    standard = Standard.of(learner, "float64")
+    catalogue = Catalogue(seed, standard.learner.needs_curvature)
+    cases = catalogue.short() + (catalogue.long()[:_LONG_GAMES] if long else [])
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    texts = {SCHEMA_FILE: json.dumps(schema | Vector.model_json_schema(), indent=2)}
+    done = 0
+    for case in cases:
+        texts[f"{case.name}.json"] = make_vector(standard, case).model_dump_json(by_alias=True)
+        done += case.rounds
+        if progress:
+            progress(done, sum(case.rounds for case in cases))
+    files = {Path(out, name): f"{text}\n".encode() for name, text in texts.items()}
+    for path, content in files.items():
+        if path.exists() and path.read_bytes() != content and not force:
+            raise InputError(f"{path} exists and differs: choose another folder, or pass --force")
+    Path(out).mkdir(parents=True, exist_ok=True)
+    for path, content in files.items():
+        path.write_bytes(content)
+    return list(files)[1:]
+
+
+def make_vector(standard: Standard, case: Case) -> Vector:
+    problem, losses = case.game.problem, case.losses
+    own_plays = standard.reference(problem, losses).advance(0, case.rounds)[:, 0]
+    given = Losses.of_gradients(losses.curvature[:, None] * own_plays + losses.linear)
+    tolerances = {}
+    for name, precision in PRECISIONS.items():
+        yardstick = Yardstick(standard.reference, problem, given, precision)
+        *_, widest = yardstick.tolerances(case.rounds)
+        usable = (widest[:, 0] <= WIDEST * problem.D).cumprod().sum()
+        tolerances[name] = [float(f"{1.01 * width:.3g}") for width in widest[:usable, 0]]
+    return Vector(
+        format=1,
+        learner=standard.learner.name,
+        name=case.name,
+        catches=case.purpose,
+        problem=Problem.model_validate(problem_to_json(problem)),
+        gradients=given.linear.tolist(),
+        plays=yardstick.expected[:, 0].tolist(),
+        tolerances=Tolerances(**tolerances),
+    )
