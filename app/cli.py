@@ -12,6 +12,8 @@ from regretcheck.commands.vectors import vectors
 from regretcheck.core.errors import InputError, Undecided
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(test)
+app.command()(vectors)
 
 
 @app.callback()
