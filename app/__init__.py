@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "InputError": "core.errors",
     "Undecided": "core.errors",
+    "check_learner": "property_tests.conformance.suite",
+    "check_program": "property_tests.conformance.suite",
+    "check_trace": "property_tests.conformance.traces",
+    "conformance_tests": "property_tests.conformance.for_pytest",
+    "write_vectors": "property_tests.conformance.vectors",
 }
 __all__ = sorted(_HOMES)
 
