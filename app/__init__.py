@@ -9,6 +9,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from regretcheck.core.errors import InputError as InputError
     from regretcheck.core.errors import Undecided as Undecided
+    from regretcheck.property_tests.conformance.for_pytest import (
+        conformance_tests as conformance_tests,
+    )
+    from regretcheck.property_tests.conformance.suite import check_learner as check_learner
+    from regretcheck.property_tests.conformance.suite import check_program as check_program
+    from regretcheck.property_tests.conformance.traces import check_trace as check_trace
+    from regretcheck.property_tests.conformance.vectors import write_vectors as write_vectors
 
 _HOMES = {
     "InputError": "core.errors",
