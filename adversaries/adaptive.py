@@ -1,0 +1,118 @@
+"""Adversaries that choose each loss after they have seen the play."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from regretcheck.adversaries.arena import Arena
+from regretcheck.core.arithmetic import FLOAT64, Array
+from regretcheck.core.domains import Box
+from regretcheck.core.errors import InputError
+from regretcheck.core.game import Game, Loss
+from regretcheck.core.learners import load_learner
+from regretcheck.core.stepwise import Factory
+from regretcheck.core.transcript import Referee
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What an adversary sees. Points are (x − middle)/D, and slopes are gradients over G."""
+
+    arena: Arena
+    round: int  # from 1
+    play: Array
+    experts: Array | None  # [k + 1, d], if the learner shows them
+    slopes: Array  # the sum of the past losses' gradients at the domain's middle
+
+    def expert(self, index: int) -> Array:
+        if self.experts is None:
+            raise InputError("this adversary watches an expert, but the learner has no experts()")
+        if not -len(self.experts) <= index < len(self.experts):
+            raise InputError(f"there is no expert {index}: they are 0..{len(self.experts) - 1}")
+        return self.experts[index]
+
+
+# The direction of the next loss's gradient at the domain's middle.
+Adversary = Callable[[Scene], Array]
+
+
+def duel(arena: Arena, adversary: Adversary, learner: str | Factory = "repaired") -> Game:
+    """The ordinary game that results. Each loss has curvature λ and is as steep as G allows.
+
+    The learner runs in float64, and a play that no learner may make raises `Misbehaved`.
+    """
+    problem = arena.problem
+    player = (load_learner(learner) if isinstance(learner, str) else learner)(problem)
+    referee = Referee(lambda _: player, problem)
+    middle, slopes, losses = FLOAT64.array(arena.middle), np.zeros(arena.dimension), []
+    for t in range(1, arena.horizon + 1):
+        offset = referee.predict() - middle
+        shown = (player.experts() - middle) / problem.D if hasattr(player, "experts") else None
+        direction = FLOAT64.array(adversary(Scene(arena, t, offset / problem.D, shown, slopes)))
+        loss = arena.loss(direction / (abs(direction).max() or 1))
+        pairs = zip(loss.linear, arena.middle, strict=True)
+        at_middle = FLOAT64.array([b + arena.lam * m for b, m in pairs])
+        referee.update(at_middle + problem.lam * offset)
+        slopes = slopes + at_middle / problem.G
+        losses.append(loss)
+    return arena.game(Loss(arena.lam, same.linear, len(list(run))) for same, run in groupby(losses))
+
+
+def greedy(scene: Scene) -> Array:
+    """Of a few directions, the one that leaves the most regret if this round is the last."""
+    return _most_harmful(scene, scene.play)
+
+
+def aimed_at(expert: int) -> Adversary:
+    """Greedy against one expert's point, whatever the master plays."""
+    return lambda scene: _most_harmful(scene, scene.expert(expert))
+
+
+def siding_with(expert: int) -> Adversary:
+    """Makes the play lose the most to one expert's point, which drives up the meta regret."""
+
+    def direction(scene: Scene) -> Array:
+        gap = scene.play - scene.expert(expert)
+        return gap if gap.any() else greedy(scene)
+
+    return direction
+
+
+def minimax(scene: Scene) -> Array:
+    """The strategy of the linear game: orthogonal to the past gradients, and no gain for the play.
+
+    On a ball of diameter D, with λ = 0 and d ≥ 2, it forces regret GD√T/2 or more on any learner.
+    From d = 3 it is orthogonal to the play too, and the regret is exactly that.
+    """
+    direction, used = np.zeros_like(scene.play), min(len(scene.play), 3)
+    avoided = [scene.slopes[:used], scene.play[:used]][: used - 1]
+    direction[:used] = np.linalg.svd(avoided)[2][-1] if avoided else 1
+    return direction if direction @ scene.play >= 0 else -direction
+
+
+def _most_harmful(scene: Scene, point: Array) -> Array:
+    arena = scene.arena
+    curvature = float(arena.lam * arena.D / arena.G)
+    leader = _minimisers(arena, scene.slopes[None], (scene.round - 1) * curvature)[0]
+    turns = np.eye(min(len(point), 4), len(point))
+    candidates = np.vstack([point - leader, point, scene.slopes, minimax(scene), turns])
+    candidates = np.vstack([candidates, -candidates])
+    norms = np.linalg.norm(candidates, axis=1, keepdims=True)
+    directions = candidates[norms[:, 0] > 0] / norms[norms[:, 0] > 0]
+    slopes = directions * max(1 - curvature / 2, 0)
+    totals, bend = scene.slopes + slopes, scene.round * curvature
+    best = _minimisers(arena, totals, bend)
+    return directions[np.argmax(slopes @ point - ((totals + bend / 2 * best) * best).sum(axis=1))]
+
+
+def _minimisers(arena: Arena, slopes: Array, curvature: float) -> Array:
+    """For each row b, the point of the domain where ⟨b, y⟩ + curvature/2·‖y‖² is least."""
+    free = -slopes / max(curvature, 1e-12)
+    if isinstance(arena.domain, Box):
+        sides = zip(arena.domain.upper, arena.middle, strict=True)
+        half = FLOAT64.array([(high - m) / arena.D for high, m in sides])
+        return np.clip(free, -half, half)
+    radius = float(arena.domain.radius / arena.D)
+    return free * radius / np.maximum(np.linalg.norm(free, axis=1, keepdims=True), radius)

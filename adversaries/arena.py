@@ -1,0 +1,100 @@
+"""A game before its losses are chosen, and losses that cannot break its assumptions."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from regretcheck.core.domains import Box, Domain, Point, exact_point
+from regretcheck.core.errors import InputError
+from regretcheck.core.game import Block, Game, Loss, Problem
+from regretcheck.core.rationals import Exact, approximately, rational
+
+GRAIN = Fraction(1, 10**12)  # irrational lengths are rounded towards 0 to this share of their unit
+
+
+@dataclass(frozen=True, init=False)
+class Arena:
+    """The domain, the constants and the horizon. `delta` defaults to 1/D²."""
+
+    domain: Domain
+    horizon: int
+    G: Fraction
+    D: Fraction
+    lam: Fraction
+    delta: Fraction
+
+    def __init__(
+        self,
+        domain: Domain,
+        horizon: int,
+        G: Exact,
+        D: Exact,
+        lam: Exact = 0,
+        delta: Exact | None = None,
+    ) -> None:
+        game = Game(domain, G, D, 0, delta, [Loss(0, [0] * domain.dimension, horizon)])
+        lam = rational(lam, "lambda")
+        if lam < 0 or lam**2 * domain.squared_diameter > 4 * game.G**2:
+            raise InputError(
+                f"lambda must be from 0 to 2G over the domain's diameter, not {approximately(lam)}"
+            )
+        vars(self).update(domain=domain, horizon=game.horizon, G=game.G, D=game.D)
+        vars(self).update(lam=lam, delta=game.delta)
+
+    @cached_property
+    def middle(self) -> Point:
+        if isinstance(self.domain, Box):
+            sides = zip(self.domain.lower, self.domain.upper, strict=True)
+            return tuple((low + high) / 2 for low, high in sides)
+        return self.domain.center
+
+    @property
+    def dimension(self) -> int:
+        return self.domain.dimension
+
+    @property
+    def problem(self) -> Problem:
+        return self.game([self.loss([0] * self.dimension, repeat=self.horizon)]).problem
+
+    def loss(self, slope: Iterable[Exact], curvature: Exact | None = None, repeat: int = 1) -> Loss:
+        """A loss whose gradient at the domain's middle points along `slope`.
+
+        Where the largest |slope[j]| is 1 or more, the loss is as steep as G allows. Where it is
+        less, the gradient at the middle is that share of the steepest. `curvature` defaults to λ,
+        and may be anything up to 2G/D.
+        """
+        direction = exact_point(slope, "slope")
+        c = self.lam if curvature is None else rational(curvature, "curvature")
+        if len(direction) != self.dimension:
+            raise InputError(f"slope has {len(direction)} coordinates, not {self.dimension}")
+        if not self.lam <= c <= max(self.lam, 2 * self.G / self.D):
+            raise InputError(f"curvature must be from lambda to 2G/D, not {approximately(c)}")
+        if largest := max(map(abs, direction)):
+            unit = [z / largest for z in direction]
+            length = min(largest, Fraction(1)) * self._steepest(unit, c / self.G)
+            direction = tuple(self.G * truncated(length * z) for z in unit)
+        return Loss(c, [b - c * m for b, m in zip(direction, self.middle, strict=True)], repeat)
+
+    def game(self, losses: Iterable[Loss | Block]) -> Game:
+        return Game(self.domain, self.G, self.D, self.lam, self.delta, losses)
+
+    def _steepest(self, z: list[Fraction], c: Fraction) -> Fraction:
+        """The largest s with ‖c·(x − middle) + s·z‖ ≤ 1 on the whole domain, rounded down."""
+        squared = sum((a * a for a in z), Fraction())
+        if not isinstance(self.domain, Box):
+            return (1 - c * self.domain.radius) * root_below(1 / squared)
+        # At the worst corner, Σ(hⱼ + s|zⱼ|)² = 1.
+        h = [c * (high - m) for high, m in zip(self.domain.upper, self.middle, strict=True)]
+        cross = sum(a * abs(b) for a, b in zip(h, z, strict=True))
+        root = root_below(cross**2 + squared * (1 - sum(a * a for a in h)))
+        return max(root - cross, Fraction()) / squared
+
+
+def truncated(number: Fraction) -> Fraction:
+    return math.trunc(number / GRAIN) * GRAIN
+
+
+def root_below(number: Fraction) -> Fraction:
+    return math.isqrt(math.floor(number / GRAIN**2)) * GRAIN

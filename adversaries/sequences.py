@@ -1,0 +1,116 @@
+"""Hypothesis strategies for the losses of an arena, one for each kind of sequence."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import pairwise
+from random import Random
+
+from hypothesis import strategies as st
+
+from regretcheck.adversaries.arena import Arena
+from regretcheck.core.game import Block, Loss
+
+Losses = list[Loss | Block]
+Slope = list[Fraction]
+
+# Each list starts with its simplest entry, which is where Hypothesis shrinks to.
+_PARTIALS = [Fraction(z) for z in ("-1", "1", "0", "-1/2", "1/2", "-1/10", "1/10", "1e-6")]
+_EXTRA_CURVATURE = [Fraction(share) for share in ("0", "0", "0", "0", "1/10", "1/2", "1")]
+_SHARES = [Fraction(share) for share in ("1/2", "1/4", "3/4", "1/10", "9/10", "1/100")]
+
+
+def slopes(arena: Arena) -> st.SearchStrategy[Slope]:
+    """Arguments for `Arena.loss`. None is 0, since `zero` and `sparse` see to that."""
+    first = st.sampled_from([z for z in _PARTIALS if z])
+    others = [st.sampled_from(_PARTIALS)] * (arena.dimension - 1)
+    return st.tuples(first, *others).map(list)
+
+
+@st.composite
+def losses(draw: st.DrawFn, arena: Arena, repeat: int = 1) -> Loss:
+    """One loss. Most have curvature λ, since more than that only helps the learner."""
+    room = max(2 * arena.G / arena.D - arena.lam, Fraction())
+    curvature = arena.lam + room * draw(st.sampled_from(_EXTRA_CURVATURE))
+    return arena.loss(draw(slopes(arena)), curvature, repeat)
+
+
+@st.composite
+def constant(draw: st.DrawFn, arena: Arena) -> Losses:
+    return [draw(losses(arena, arena.horizon))]
+
+
+@st.composite
+def alternating(draw: st.DrawFn, arena: Arena) -> Losses:
+    """A loss, and its mirror image about the domain's middle."""
+    slope = draw(slopes(arena))
+    return _cycle([arena.loss(slope), arena.loss(-z for z in slope)], arena.horizon)
+
+
+@st.composite
+def periodic(draw: st.DrawFn, arena: Arena) -> Losses:
+    return _cycle(draw(st.lists(losses(arena), min_size=2, max_size=5)), arena.horizon)
+
+
+@st.composite
+def blocks(draw: st.DrawFn, arena: Arena) -> Losses:
+    """Up to four stretches of one loss each, so that the best point moves after it was learnt."""
+    shares = draw(st.lists(st.sampled_from(_SHARES), min_size=1, max_size=3))
+    ends = sorted({0, arena.horizon, *(int(share * arena.horizon) for share in shares)})
+    return [draw(losses(arena, stop - start)) for start, stop in pairwise(ends)]
+
+
+@st.composite
+def drifting(draw: st.DrawFn, arena: Arena) -> Losses:
+    """From one slope to another, in equal steps."""
+    pairs = list(zip(draw(slopes(arena)), draw(slopes(arena)), strict=True))
+    times = (Fraction(t, max(arena.horizon - 1, 1)) for t in range(arena.horizon))
+    return [arena.loss(a + time * (b - a) for a, b in pairs) for time in times]
+
+
+@st.composite
+def sparse(draw: st.DrawFn, arena: Arena) -> Losses:
+    """A slope along one axis at most. Later axes are rarer, and some rounds have none."""
+    rng, busy = draw(_generators()), draw(st.sampled_from(_SHARES))
+
+    def slope() -> list[int]:
+        axis = int(rng.expovariate(1)) % arena.dimension if rng.random() < busy else None
+        return [rng.choice((-1, 1)) if j == axis else 0 for j in range(arena.dimension)]
+
+    return [arena.loss(slope()) for _ in range(arena.horizon)]
+
+
+def zero(arena: Arena) -> st.SearchStrategy[Losses]:
+    """No slope at all. With λ = 0 every gradient is 0."""
+    return st.just([arena.loss([0] * arena.dimension, repeat=arena.horizon)])
+
+
+@st.composite
+def random(draw: st.DrawFn, arena: Arena) -> Losses:
+    """Independent noise about a mean slope."""
+    rng, mean, pull = draw(_generators()), draw(slopes(arena)), draw(st.sampled_from(_SHARES))
+    return [
+        arena.loss(pull * z + Fraction(rng.randint(-100, 100), 100) for z in mean)
+        for _ in range(arena.horizon)
+    ]
+
+
+SEQUENCES: dict[str, Callable[[Arena], st.SearchStrategy[Losses]]] = {
+    "constant": constant,
+    "alternating": alternating,
+    "periodic": periodic,
+    "blocks": blocks,
+    "drifting": drifting,
+    "sparse": sparse,
+    "random": random,
+    "zero": zero,
+}
+
+
+def _generators() -> st.SearchStrategy[Random]:
+    """A long sequence comes from one drawn seed: Hypothesis limits how much a test may draw."""
+    return st.integers(0, 99).map(Random)
+
+
+def _cycle(period: list[Loss], horizon: int) -> Losses:
+    passes, rest = divmod(horizon, len(period))
+    return [*([Block(period, passes)] if passes else []), *period[:rest]]

@@ -1,0 +1,202 @@
+"""Hypothesis strategies for games. Each meets Assumptions 1–3 by construction: none is filtered.
+
+Every list of choices starts with its simplest entry, which is where Hypothesis shrinks to.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import TypeAlias, TypeVar
+
+from hypothesis import strategies as st
+
+from regretcheck.adversaries.adaptive import aimed_at, duel, greedy, minimax, siding_with
+from regretcheck.adversaries.arena import Arena, root_below, truncated
+from regretcheck.adversaries.sequences import SEQUENCES
+from regretcheck.core.domains import Ball, Box, Domain
+from regretcheck.core.errors import InputError
+from regretcheck.core.family import grid_size
+from regretcheck.core.game import Game
+from regretcheck.core.learners import BuiltIn, load_learner
+from regretcheck.core.rationals import Exact, excerpt, rational
+from regretcheck.core.stepwise import Factory
+
+Value = TypeVar("Value")
+# A value pins a parameter, and a strategy varies it.
+Given: TypeAlias = Value | st.SearchStrategy[Value]
+
+SHAPES = "box", "ball"
+PLACEMENTS = "boundary", "centred", "off-centre", "outside", "far"
+ADVERSARIES = "greedy", "minimax", "aimed", "siding"
+
+
+def _fractions(*values: str) -> st.SearchStrategy[Fraction]:
+    return st.sampled_from([Fraction(value) for value in values])
+
+
+def horizons(longest: int = 65) -> st.SearchStrategy[int]:
+    """1, 2, and each power of 4 with its neighbours, since that is where the grid grows."""
+    near = {4**n + side for n in range(longest.bit_length()) for side in (-1, 0, 1)}
+    return st.sampled_from(sorted(T for T in near | {longest} if 1 <= T <= longest))
+
+
+def dimensions(largest: int = 4) -> st.SearchStrategy[int]:
+    return st.integers(1, largest)
+
+
+def magnitudes(lowest: int, highest: int) -> st.SearchStrategy[Fraction]:
+    """1, 2 or 5 times a power of ten, from 10^lowest to 10^highest. The ends come more often."""
+    exponents = st.sampled_from(sorted([*range(lowest, highest + 1), lowest, highest], key=abs))
+    return st.builds(
+        lambda exponent, digit: min(digit * Fraction(10) ** exponent, Fraction(10) ** highest),
+        exponents,
+        st.sampled_from([1, 2, 5]),
+    )
+
+
+@st.composite
+def scales(draw: st.DrawFn) -> tuple[Fraction, Fraction]:
+    """G and D, from 1e-12 to 1e12. Their product is often near 1, where the paper's lemmas turn."""
+    kind = draw(st.sampled_from(["unit", "free", "free", "free", "balanced", "balanced"]))
+    if kind == "unit":
+        return Fraction(1), Fraction(1)
+    if kind == "free":
+        return draw(magnitudes(-12, 12)), draw(magnitudes(-12, 12))
+    D = draw(magnitudes(-10, 10))
+    return draw(_fractions("1", "2/5", "7/25", "1/5", "1/20", "1/100", "2", "10", "100")) / D, D
+
+
+@st.composite
+def domains(
+    draw: st.DrawFn,
+    dimension: int,
+    D: Exact = 1,
+    shapes: Sequence[str] = SHAPES,
+    placements: Sequence[str] = PLACEMENTS,
+) -> Domain:
+    """A box or a ball of diameter D, or at times less. A box may be thin, or flat on some side.
+
+    `placements` say where 0 lies, which decides the learners' first play: on the boundary, at the
+    centre, elsewhere inside, just outside, or a million diameters away.
+    """
+    shape = draw(_one_of(shapes, SHAPES, "shape"))
+    placement = draw(_one_of(placements, PLACEMENTS, "placement"))
+    radius = rational(D, "D") / 2 * draw(_fractions("1", "1", "1", "1", "1/2", "1/100"))
+    widths = _fractions("1", "1/2", "1/100", "0")
+    sides = [Fraction(1), *(draw(widths) for _ in range(dimension - 1))]
+    scale = root_below(1 / sum((side * side for side in sides), Fraction()))
+    corner = [radius * truncated(side * scale) for side in sides]
+    if shape == "ball" and placement == "boundary":
+        corner = [radius * z for z in _rational_direction(sides)]
+    distance = {"boundary": 1, "centred": 0, "off-centre": 0.5, "outside": 3, "far": 2e6}
+    middle = [z * Fraction(distance[placement]) for z in corner]
+    if shape == "ball":
+        return Ball(middle, radius)
+    pairs = list(zip(middle, corner, strict=True))
+    return Box([m - z for m, z in pairs], [m + z for m, z in pairs])
+
+
+@st.composite
+def arenas(
+    draw: st.DrawFn,
+    *,
+    horizon: Given[int] | None = None,
+    dimension: Given[int] | None = None,
+    G: Given[Exact] | None = None,
+    D: Given[Exact] | None = None,
+    strongly_convex: bool = False,
+    shapes: Sequence[str] = SHAPES,
+    placements: Sequence[str] = PLACEMENTS,
+) -> Arena:
+    """All of a game but its losses. δD² is from 1e-24 to 1e8, and λ from 0 to its maximum 2G/D.
+
+    With `strongly_convex`, λ is never 0.
+    """
+
+    def chosen(given: Given[Value] | None, default: st.SearchStrategy[Value]) -> Value:
+        if given is None:
+            return draw(default)
+        return draw(given) if isinstance(given, st.SearchStrategy) else given
+
+    T, d = chosen(horizon, horizons()), chosen(dimension, dimensions())
+    usual_G, usual_D = draw(scales()) if G is None or D is None else (Fraction(1), Fraction(1))
+    gradient_bound = rational(chosen(G, st.just(usual_G)), "G")
+    diameter = rational(chosen(D, st.just(usual_D)), "D")
+    if min(gradient_bound, diameter) <= 0 or d < 1:
+        raise InputError("G, D and the dimension must be positive")
+    shares = ["1/2", "1/4", "1", "9/10", "1/10", "1/100", "1e-6"]
+    share = draw(_fractions(*shares) if strongly_convex else _fractions("0", *shares, "0"))
+    delta = draw(st.one_of(magnitudes(-2, 2), magnitudes(-24, 8))) / diameter**2
+    domain = draw(domains(d, diameter, shapes, placements))
+    return Arena(domain, T, gradient_bound, diameter, share * 2 * gradient_bound / diameter, delta)
+
+
+@st.composite
+def oblivious_games(
+    draw: st.DrawFn, arena: Given[Arena] | None = None, kinds: Sequence[str] = tuple(SEQUENCES)
+) -> Game:
+    """Games whose losses do not depend on any learner. `kinds` are keys of `SEQUENCES`."""
+    chosen = _arena(draw, arena, arenas())
+    kind = draw(_one_of(kinds, tuple(SEQUENCES), "kind of sequence"))
+    return chosen.game(draw(SEQUENCES[kind](chosen)))
+
+
+@st.composite
+def adaptive_games(
+    draw: st.DrawFn,
+    learner: str | Factory,
+    arena: Given[Arena] | None = None,
+    kinds: Sequence[str] | None = None,
+) -> Game:
+    """Games that an adversary made while it watched this learner.
+
+    The kinds "aimed" and "siding" watch one expert. By default they meet the built-in masters only.
+    """
+    factory = load_learner(learner) if isinstance(learner, str) else learner
+    chosen = _arena(draw, arena, arenas_for(factory))
+    if kinds is None:
+        kinds = ADVERSARIES if isinstance(factory, BuiltIn) and factory.master else ADVERSARIES[:2]
+    kind = draw(_one_of(kinds, ADVERSARIES, "adversary"))
+    if kind in ("greedy", "minimax"):
+        return duel(chosen, greedy if kind == "greedy" else minimax, factory)
+    expert = draw(st.integers(0, grid_size(chosen.horizon) - 1))
+    return duel(chosen, aimed_at(expert) if kind == "aimed" else siding_with(expert), factory)
+
+
+@st.composite
+def games(
+    draw: st.DrawFn, learner: str | Factory | None = None, arena: Given[Arena] | None = None
+) -> Game:
+    """Games of every kind. Given a learner, a third of them come from adaptive adversaries."""
+    chosen = _arena(draw, arena, arenas_for(learner))
+    if learner is not None and draw(st.sampled_from([False, False, True])):
+        return draw(adaptive_games(learner, chosen))
+    return draw(oblivious_games(chosen))
+
+
+def arenas_for(
+    learner: str | Factory | None,
+    horizon: Given[int] | None = None,
+    dimension: Given[int] | None = None,
+) -> st.SearchStrategy[Arena]:
+    """Arenas in which this learner can play: some built-in ones need λ > 0."""
+    factory = load_learner(learner) if isinstance(learner, str) else learner
+    curved = isinstance(factory, BuiltIn) and factory.needs_curvature
+    return arenas(horizon=horizon, dimension=dimension, strongly_convex=curved)
+
+
+def _arena(draw: st.DrawFn, given: Given[Arena] | None, usual: st.SearchStrategy[Arena]) -> Arena:
+    return given if isinstance(given, Arena) else draw(usual if given is None else given)
+
+
+def _one_of(names: Sequence[str], known: Sequence[str], what: str) -> st.SearchStrategy[str]:
+    names = [names] if isinstance(names, str) else names
+    for name in names or [""]:
+        if name not in known:
+            raise InputError(f"unknown {what} {excerpt(name)}: choose from {', '.join(known)}")
+    return st.sampled_from(names)
+
+
+def _rational_direction(sides: Sequence[Fraction]) -> list[Fraction]:
+    """A point exactly on the unit sphere, by stereographic projection of sides[1:]."""
+    squared = sum((side * side for side in sides[1:]), Fraction())
+    return [(1 - squared) / (1 + squared), *(2 * side / (1 + squared) for side in sides[1:])]
