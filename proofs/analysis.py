@@ -172,6 +172,33 @@ def sqrt_positive(a: Term, positive: Fact) -> Fact:
     return by_contradiction(goal(), lambda no: [positive, no * sqrt(a), sqrt_squared(a)])
 
 
+@lemma(reals(lambda a: implies(equal(a, 0), equal(sqrt(a), 0))))
+def sqrt_of_zero(a: Term, zero: Fact) -> Fact:
+    have(a >= 0, zero)
+    return antisymmetry(sqrt(a), 0, compare_by_squares(sqrt(a), 0, [], [sqrt_squared(a), zero]))
+
+
+@lemma(reals(lambda a, b: implies(a <= b, a >= 0, sqrt(a) <= sqrt(b))))
+def sqrt_monotone(a: Term, b: Term, order: Fact, sign: Fact) -> Fact:
+    have(b >= 0, order, sign)
+    return compare_by_squares(sqrt(a), sqrt(b), [], [sqrt_squared(a), sqrt_squared(b), order])
+
+
+@lemma(reals(lambda a, b: implies(a >= 0, b > 0, (b - a) / sqrt(b) <= 2 * (sqrt(b) - sqrt(a)))))
+def sqrt_increment(a: Term, b: Term, *_: Fact) -> Fact:
+    return qed([hint / sqrt(b) for hint in (square(sqrt(b) - sqrt(a)), *map(sqrt_squared, (a, b)))])
+
+
+def _means(a: Term, b: Term, c: Term) -> Term:
+    return implies(a >= 0, b >= 0, c > 0, sqrt(a * b) <= c / 2 * a + 1 / (2 * c) * b)
+
+
+@lemma(reals(_means))
+def root_below_mean(a: Term, b: Term, c: Term, *_: Fact) -> Fact:
+    root, mean = goal().args
+    return compare_by_squares(root, mean, [], [sqrt_squared(a * b), square(c * a - b / c)])
+
+
 @lemma(reals(lambda a, b: (a <= maximum(a, b)) & (b <= maximum(a, b))))
 def max_bounds(a: Term, b: Term) -> Fact:
     larger = axiom("max")

@@ -3,11 +3,23 @@
 from difflib import get_close_matches
 
 from regretcheck.core.errors import InputError
+from regretcheck.proofs.cited import adagrad, ogd, ogd_strong, sc_adagrad, unproved
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.paper import total_regret as total_regret
 from regretcheck.proofs.paper.statements import STATEMENTS
+from regretcheck.proofs.steps import (
+    appendix,
+    lemma_2,
+    lemma_4,
+    lemma_5,
+    remark,
+    section_4,
+    section_5_4_end,
+)
 
-CLAIMS = {claim.id: claim for claim in STATEMENTS}
+_SECTIONS = section_4, lemma_2, appendix, lemma_4, lemma_5, section_5_4_end, remark
+STEPS = tuple(step for section in _SECTIONS for step in section.STEPS)
+CITED = (ogd.BOUND, ogd_strong.BOUND, adagrad.BOUND, sc_adagrad.BOUND, *unproved.BOUNDS)
+CLAIMS = {claim.id: claim for claim in (*STATEMENTS, *STEPS, *CITED)}
 
 
 def find_claim(name: str) -> Claim:

@@ -1,4 +1,4 @@
-"""A claim: one statement, which the kernel proves, the evaluator measures and the search attacks."""
+"""One statement for the kernel to prove, the evaluator to measure, the search to attack."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Claim:
     theory: Theory
     statement: Term | None
     kind: Literal["statement", "step", "cited"] = "statement"
-    serves: str | None = None  # for a step: the statement whose proof it is part of
+    serves: str | None = None  # the statement whose proof in the paper this belongs to
     repairs: tuple[str, ...] = ()  # the ids of true claims that can take its place
     witness: str | None = None  # the name of a stored game
     slow: bool = False  # the witness takes minutes, so it is certified only when asked for

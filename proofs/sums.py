@@ -55,6 +55,19 @@ def count(n: Term, _: Fact) -> Fact:
     )(n)
 
 
+def _first_apart(y: Term, n: Term) -> Term:
+    return equal(total(1, n, y), y(1) + total(2, n, y))
+
+
+@lemma(vectors(lambda y: integers(lambda n: implies(n >= 1, _first_apart(y, n)))))
+def first_summand(y: Term, n: Term, _: Fact) -> Fact:
+    return by_induction(
+        _from(1, lambda m: _first_apart(y, m)),
+        lambda: [last_summand(1, 1, y), empty_sum(1, 0, y), empty_sum(2, 1, y)],
+        lambda m, before: [last_summand(1, m + 1, y), last_summand(2, m + 1, y), before],
+    )(n)
+
+
 def _telescoping(a: Term, y: Term, n: Term) -> Term:
     steps = every(1, n, lambda t: a(t) <= y(t) - y(t - 1))
     return implies(steps, n >= 0, total(1, n, a) <= y(n) - y(0))

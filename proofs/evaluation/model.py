@@ -51,7 +51,7 @@ radius = symbol("radius", REAL)
 
 
 class Table(NamedTuple):
-    """A symbol's values: an axis for each argument, counted from `origin`, and one for the games."""
+    """A symbol's values: an axis an argument, counted from `origin`, and one for the games."""
 
     values: Array
     origin: tuple[int, ...]

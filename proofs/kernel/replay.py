@@ -112,7 +112,7 @@ class _Sheet:
         self.formulas.append(formula)
 
     def _admit(self, term: Term) -> Term:
-        require(type(term) is Term, f"{term!r} is not a term")
+        require(type(term) is Term, "that is not a term")
         require(not term.loose and term.free <= self.fixed, "a variable is out of its scope")
         return term
 

@@ -38,6 +38,15 @@ def witness(instance: Term, predicate: Term, value: Term) -> Term:
     return Term("exists", predicate)
 
 
+def obtain(existence: Term, consequence: Term) -> Term:
+    """From ∃a. P(a) and ∀a. P(a) ⟹ Q, infer Q, if Q does not speak of a."""
+    (predicate,) = _parts("exists", existence)
+    a = fresh(predicate.sort[0])
+    instance, conclusion = _parts("implies", specialise(consequence, a))
+    require(instance is predicate(a) and a not in conclusion.free, "that does not follow from it")
+    return conclusion
+
+
 def detach(implication: Term, premise: Term) -> Term:
     """From P ⟹ Q and P, infer Q."""
     wanted, conclusion = _parts("implies", implication)
@@ -131,6 +140,7 @@ RULES = MappingProxyType(
         for rule in (
             Rule(specialise, 1, 1),
             Rule(witness, 1, 2),
+            Rule(obtain, 2, 0),
             Rule(detach, 2, 0),
             Rule(both, 2, 0),
             Rule(left, 1, 0),

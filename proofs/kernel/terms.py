@@ -175,7 +175,9 @@ def variable(name: str, sort: Sort) -> Term:
 
 
 def fresh(sort: Sort) -> Term:
-    return variable(f"#{next(_FRESH)}", sort)
+    """A variable that occurs in no term, even if a proof has guessed at the next name."""
+    labels = ((f"#{number}", sort) for number in _FRESH)
+    return variable(*next(new for new in labels if ("variable", (), new) not in _INTERNED))
 
 
 def abstract(name: Term, body: Term) -> Term:

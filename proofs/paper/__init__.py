@@ -1,1 +1,1 @@
-"""The paper: its algorithm as hypotheses, its statements, their proofs, and every step."""
+"""The paper: its algorithm as hypotheses, its statements, and their proofs."""

@@ -82,8 +82,7 @@ def _proportional(i: Term, t: Term) -> Term:
 @lemma(experts(lambda i: every(1, T + 1, lambda t: _proportional(i, t))))
 def weights_proportional(i: Term, t: Term) -> Fact:
     def preserved(n: Term, before: Fact) -> Fact:
-        own, first = exp(-loss(i, n)), exp(-loss(0, n))
-        scale = pi(0, n + 1) / pi(0, n) * own
+        scale = pi(0, n + 1) / pi(0, n) * exp(-loss(i, n))
         return qed(
             before * scale,
             next_weight(i, n) * pi(0, n + 1),

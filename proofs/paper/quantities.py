@@ -91,7 +91,7 @@ def E(i: Term) -> Term:
     return D**2 * d * delta / (2 * alpha(i)) + alpha(i) / 2 * log_sum(i)
 
 
-def A_T(i: Term) -> Term:
+def A_T(i: Term | int) -> Term:
     """The A_T of (5.4.2), which depends on the grid point."""
     return M() + E(i)
 

@@ -189,6 +189,7 @@ THEOREM_EVERY_ETA = replace(
     id="theorem-every-eta",
     title="The final bound at G = D = 1, for every η",
     statement=implies(*_UNIT_SCALE, experts(lambda i: regret(best) <= final_bound(i))),
+    serves="theorem",
     witness="unit-scale",
     reading="μ is λ, and the logarithms are those of Lemmas 3 and 5.",
 )

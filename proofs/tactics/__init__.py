@@ -1,4 +1,4 @@
-"""Tactics turn a readable script into a proof's data. They are not trusted: the kernel replays it."""
+"""Tactics turn a script into a proof's data. They are not trusted: the kernel replays the data."""
 
 from regretcheck.proofs.tactics.combination import Stuck
 from regretcheck.proofs.tactics.reasoning import Fact, Hint, axiom, goal, have, prove, qed, square
@@ -8,6 +8,7 @@ from regretcheck.proofs.tactics.structure import (
     by_induction,
     congruent,
     exhibit,
+    obtain,
     termwise,
 )
 from regretcheck.proofs.tactics.theory import Theory
@@ -25,6 +26,7 @@ __all__ = [
     "exhibit",
     "goal",
     "have",
+    "obtain",
     "prove",
     "qed",
     "square",

@@ -18,7 +18,10 @@ from regretcheck.proofs.kernel.terms import Term, coerce
 
 
 class Stuck(Exception):
-    """A tactic could not do what its script asked."""
+    """A tactic could not do what its script asked. Most are caught, so terms are printed late."""
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.args))
 
 
 class Summand(NamedTuple):

@@ -183,6 +183,7 @@ def _derive(draft: Routine, statement: Term, hints: Sequence[Hint]) -> int:
         line = _derive(draft, replace(statement, *found), hints)
         return draft.exchange(line, statement, *found)
     if statement.op == "and":
+        hints = [hint for hint in hints if hint.facts not in {(half,) for half in statement.args}]
         return draft.infer("both", [_derive(draft, half, hints) for half in statement.args])
     if statement.op not in COMPARISONS:
         return draft.evident(statement)

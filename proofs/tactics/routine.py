@@ -88,34 +88,28 @@ class Routine(Draft):
 
     def sign(self, term: Term) -> int:
         """A line that says 0 < term, or failing that 0 ≤ term."""
-        if (positive := term > ZERO) in self.known:
-            return self.known[positive]
-        with suppress(Stuck):
-            return self._sign_by_form(term)
-        if (term >= ZERO) in self.known:
-            return self.known[term >= ZERO]
-        raise Stuck(f"the sign of {term} is not evident")
-
-    def _sign_by_form(self, term: Term) -> int:
-        is_linear = _linear(term) is not None
+        if (term > ZERO) in self.known:
+            return self.known[term > ZERO]
         form = term.args[0] if term.op == "real" else term
+        is_linear = _linear(term) is not None
         if form.op == "mul" or (form.op == "add" and not is_linear):
-            try:
-                signs = [self.sign(coerce(arg)) for arg in form.args]
-            except Stuck:
-                if form.op == "mul" and form.args[0] is form.args[1]:
-                    return self.certify(term >= ZERO, [(form, [])])
-                raise
-            strict = [self.formulas[sign].op == "lt" for sign in signs]
-            if form.op == "mul":
-                return self.certify(term > ZERO if all(strict) else term >= ZERO, [(1, signs)])
-            return self.certify(
-                term > ZERO if any(strict) else term >= 0, [(1, [s]) for s in signs]
-            )
+            with suppress(Stuck):
+                return self._sign_of_parts(term, form)
+        if form.op == "mul" and form.args[0] is form.args[1]:
+            return self.certify(term >= ZERO, [(form, [])])
         establish = self._by_ranges if is_linear else self._from_background
         with suppress(Stuck):
             return establish(term > ZERO)
+        if (term >= ZERO) in self.known:
+            return self.known[term >= ZERO]
         return establish(term >= ZERO)
+
+    def _sign_of_parts(self, term: Term, form: Term) -> int:
+        signs = [self.sign(coerce(part)) for part in form.args]
+        strict = [self.formulas[sign].op == "lt" for sign in signs]
+        if form.op == "mul":
+            return self.certify(term > ZERO if all(strict) else term >= ZERO, [(1, signs)])
+        return self.certify(term > ZERO if any(strict) else term >= ZERO, [(1, [s]) for s in signs])
 
     def _by_ranges(self, goal: Term) -> int:
         """Add up a few known comparisons of integers until only a constant is missing."""
@@ -137,7 +131,7 @@ class Routine(Draft):
             if enough and not any(rest.values()):
                 summands = [(Fraction(1), [line]) for line in lines]
                 return self.certify(goal, [*summands, (slack, [])] if slack else summands)
-        raise Stuck(f"{goal} is not evident")
+        raise Stuck(goal, "is not evident")
 
     def _from_background(self, goal: Term) -> int:
         for citation in self._background:
@@ -145,7 +139,7 @@ class Routine(Draft):
             if (values := match(conclusion, goal)) is not None:
                 with suppress(Stuck):
                     return self.instance(citation, [values[name] for name in names])
-        raise Stuck(f"{goal} is not evident")
+        raise Stuck(goal, "is not evident")
 
     def tidy(self, line: int) -> int:
         """The line with each index such as t + 1 − 1 or 0 + 1 worked out."""

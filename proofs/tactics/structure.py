@@ -123,3 +123,11 @@ def exhibit(statement: Term, value: Operand, *hints: Reason) -> Fact:
     value = coerce(value, predicate.sort[0])
     instance = have(predicate(value), *hints)
     return Fact.at(DRAFT.get().infer("witness", [instance.line], predicate, value))
+
+
+def obtain(statement: Term, existence: Fact, reason: Callable[[Term, Fact], Reason]) -> Fact:
+    """Use ∃n ∈ low..high: P(n). The reason gets such an n, and P(n)."""
+    predicate = existence.formula.args[0]
+    consequence = forall(INT, lambda n: implies(predicate(n), statement))
+    general = prove(consequence, lambda n, found: reason(n, found.right))
+    return Fact.at(DRAFT.get().infer("obtain", [existence.line, general.line]))

@@ -1,0 +1,1 @@
+"""The learners that the paper cites: their updates as hypotheses, and their bounds."""

@@ -1,0 +1,47 @@
+"""Online gradient descent, for convex losses.
+
+Algorithm: x_{t+1} = Π(x_t − D/(G√t)·g_t).
+Guarantee: R ≤ (3/2)·GD√T.
+"""
+
+from regretcheck.proofs.analysis import sqrt_increment, sqrt_monotone, sqrt_of_zero
+from regretcheck.proofs.cited.descent import (
+    descends,
+    excess_loss,
+    gradient_step,
+    gradient_step_price,
+)
+from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.kernel.terms import INT, Term, coerce
+from regretcheck.proofs.notation import points, sqrt
+from regretcheck.proofs.setting import GAME, D, G, T, assumption_2, distance2, lam, regret, x
+from regretcheck.proofs.sums import telescope
+from regretcheck.proofs.tactics import Fact, Hint, Theory, qed
+
+OGD = Theory(GAME, learner="ogd")
+update = descends(OGD, lambda t: gradient_step(t, D / (G * sqrt(t))))
+
+BOUND = Claim(
+    "ogd-bound",
+    "R ≤ (3/2)GD√T for ogd",
+    OGD,
+    points(lambda u: regret(u) <= 3 * G * D * sqrt(T) / 2),
+    kind="cited",
+)
+
+
+@BOUND.proof
+def _(u: Term) -> Fact:
+    def potential(t: Term) -> Term:
+        return G * sqrt(t) * (3 * D**2 - distance2(x(t + 1), u)) / (2 * D)
+
+    def one_round(t: Term) -> list[Hint | Term]:
+        return [
+            gradient_step_price(t, u, D / (G * sqrt(t)), update(t)),
+            lam * distance2(x(t), u),
+            assumption_2(x(t), u) * sqrt_monotone(t - 1, t) * (G / D),
+            sqrt_increment(t - 1, t) * (G * D),
+        ]
+
+    telescoped = telescope(lambda t: excess_loss(t, u), potential, T, one_round)
+    return qed(telescoped, sqrt_of_zero(coerce(0, INT)), G * sqrt(T) * distance2(x(T + 1), u) / D)
