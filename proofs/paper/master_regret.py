@@ -33,7 +33,7 @@ from regretcheck.proofs.paper.algorithm import (
 )
 from regretcheck.proofs.paper.invariants import eta_small, grid_size_bounds
 from regretcheck.proofs.paper.quantities import M, Phi, W, cumulative_loss, meta_regret
-from regretcheck.proofs.paper.statements import LEMMA_3, POTENTIAL
+from regretcheck.proofs.paper.statements import LEMMA_3, LEMMA_3_REPAIRED, POTENTIAL
 from regretcheck.proofs.setting import (
     T,
     distance2,
@@ -219,4 +219,9 @@ def meta_regret_bound(i: Term) -> Fact:
 
 @LEMMA_3.proof
 def lemma_3(i: Term) -> Fact:
+    return meta_regret_bound(i)
+
+
+@LEMMA_3_REPAIRED.proof
+def lemma_3_repaired(i: Term) -> Fact:
     return meta_regret_bound(i)

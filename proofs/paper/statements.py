@@ -148,6 +148,7 @@ LEMMA_3 = Claim(
     experts(lambda i: meta_regret(i) <= M()),
     misprint="The master's loss is printed as s_t(x_t), without η. It is read as s_t^η(x_t).",
 )
+LEMMA_3_REPAIRED = Claim("lemma-3-repaired", "Lemma 3 for α = 1", REPAIRED, LEMMA_3.formula)
 LEMMA_4 = Claim(
     "lemma-4",
     "One projected step",
@@ -236,6 +237,7 @@ STATEMENTS = (
     LEMMA_2_REPAIRED,
     POTENTIAL,
     LEMMA_3,
+    LEMMA_3_REPAIRED,
     LEMMA_4,
     LEMMA_5,
     LEMMA_5_CORRECTED,
