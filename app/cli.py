@@ -6,9 +6,11 @@ from typing import NoReturn
 
 import typer
 
+from regretcheck.commands.explain import explain
 from regretcheck.commands.terminal import Exit, print_json
 from regretcheck.commands.test import test
 from regretcheck.commands.vectors import vectors
+from regretcheck.commands.verify import verify
 from regretcheck.core.errors import InputError, Undecided
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
