@@ -14,6 +14,8 @@ from regretcheck.commands.verify import verify
 from regretcheck.core.errors import InputError, Undecided
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(verify)
+app.command()(explain)
 app.command()(test)
 app.command()(vectors)
 
