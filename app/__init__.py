@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from regretcheck.core.errors import InputError as InputError
     from regretcheck.core.errors import Undecided as Undecided
+    from regretcheck.explanation import explain as explain
+    from regretcheck.proofs.catalogue import CLAIMS as CLAIMS
+    from regretcheck.proofs.claims import Claim as Claim
     from regretcheck.property_tests.conformance.for_pytest import (
         conformance_tests as conformance_tests,
     )
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     from regretcheck.property_tests.conformance.suite import check_program as check_program
     from regretcheck.property_tests.conformance.traces import check_trace as check_trace
     from regretcheck.property_tests.conformance.vectors import write_vectors as write_vectors
+    from regretcheck.verification import verify as verify
 
 _HOMES = {
     "InputError": "core.errors",
