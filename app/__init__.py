@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "InputError": "core.errors",
     "Undecided": "core.errors",
+    "verify": "verification",
+    "explain": "explanation",
+    "CLAIMS": "proofs.catalogue",
+    "Claim": "proofs.claims",
     "check_learner": "property_tests.conformance.suite",
     "check_program": "property_tests.conformance.suite",
     "check_trace": "property_tests.conformance.traces",
