@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from regretcheck.core.errors import InputError
 from regretcheck.proofs.cited import adagrad, ogd, ogd_strong, sc_adagrad, unproved
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.paper.statements import STATEMENTS
+from regretcheck.proofs.paper.statements import STATEMENTS as STATEMENTS
 from regretcheck.proofs.steps import (
     appendix,
     lemma_2,
@@ -27,6 +27,8 @@ def find_claim(name: str) -> Claim:
     key = "-".join(name.lower().replace("_", " ").split())
     if key not in CLAIMS:
         near = get_close_matches(key, CLAIMS, n=3)
-        hint = f"Did you mean {' or '.join(near)}?" if near else "`verify --all` lists them."
+        hint = (
+            f"Did you mean {' or '.join(near)}?" if near else "`verify --steps --cited` lists all."
+        )
         raise InputError(f"there is no claim {name!r}. {hint}")
     return CLAIMS[key]

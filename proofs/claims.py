@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from regretcheck.proofs.kernel.terms import Term
-from regretcheck.proofs.printing import Printer
+from regretcheck.proofs.printing import display
 from regretcheck.proofs.tactics import Fact, Theory
 from regretcheck.proofs.tactics.theory import Script
 
@@ -47,8 +47,4 @@ class Claim:
         return self.theory.lemma(self.formula, self.id)(script)
 
     def _repr_latex_(self) -> str | None:
-        if self.statement is None:
-            return None
-        printer = Printer(latex=True)
-        lines = [printer(self.statement), *printer.definitions()]
-        return "$$\\begin{gathered}" + " \\\\ ".join(lines) + "\\end{gathered}$$"
+        return None if self.statement is None else display(self.statement)

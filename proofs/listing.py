@@ -103,7 +103,7 @@ def _grounds(
         elif at not in seen:
             seen.add(at)
             step = steps[at]
-            if step.rule in CITATIONS and is_argument:
+            if step.rule in CITATIONS and is_argument and step.name != "inverse":
                 cites[step.name] = None
             if step.rule in METHODS and is_argument:
                 methods[METHODS[step.rule]] = None

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
-from regretcheck.proofs.kernel.terms import INT, REAL, VECTOR, Sort, Term, coerce, fresh
+from regretcheck.proofs.kernel.terms import INT, PROP, REAL, VECTOR, Sort, Term, coerce, fresh
 from regretcheck.proofs.notation import (
     ABBREVIATIONS,
     GLYPHS,
@@ -73,6 +73,7 @@ LAYOUTS = {
     "forall": ("∀@: @", r"\forall\, @{:}\;\; @"),
     "exists": ("∃@: @", r"\exists\, @{:}\;\; @"),
     "group": ("(@)", r"\left(@\right)"),
+    "clause": ("(@)", r"\bigl(@\bigr)"),  # unlike \left(, this lets a line break inside
 }
 # An infix operator's own level, then the levels that its two sides need.
 INFIX = {
@@ -97,19 +98,20 @@ class Printer:
 
     def __call__(self, term: Term, level: Level = Level.QUANTIFIER) -> str:
         piece = self._folded(term) or self._piece(term)
-        return piece.text if piece.level >= level else self.lay("group", piece.text)
+        if piece.level >= level:
+            return piece.text
+        return self.lay("clause" if term.sort == PROP else "group", piece.text)
 
     def lay(self, layout: str, *parts: str) -> str:
         start, *gaps = LAYOUTS[layout][self.latex].split("@")
         return start + "".join(part + gap for part, gap in zip(parts, gaps, strict=True))
 
-    def definitions(self) -> list[str]:
+    def definitions(self) -> dict[str, str]:
         """An equation for each abbreviation used so far, and for those that they use."""
-        lines: list[str] = []
-        while len(lines) < len(self.used):
-            named = [*self.used][len(lines)]
-            head = self._indexed(named.glyph, named.parameters)
-            lines.append(self.lay("eq", head, self._piece(named.body).text))
+        lines: dict[str, str] = {}
+        while pending := [named for named in self.used if named.name not in lines]:
+            head = self._indexed(pending[0].glyph, pending[0].parameters)
+            lines[pending[0].name] = self.lay("eq", head, self._piece(pending[0].body).text)
         return lines
 
     def introduce(self, opened: Binding) -> str:
@@ -282,3 +284,10 @@ def text(term: Term) -> str:
 
 def latex(term: Term) -> str:
     return Printer(latex=True)(term)
+
+
+def display(term: Term) -> str:
+    """The term above its abbreviations, as displayed LaTeX for a notebook."""
+    printer = Printer(latex=True)
+    lines = [printer(term), *printer.definitions().values()]
+    return "$$\\begin{gathered}" + " \\\\ ".join(lines) + "\\end{gathered}$$"

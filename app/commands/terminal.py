@@ -4,12 +4,14 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import IntEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+HtmlFile = Annotated[Path | None, typer.Option(dir_okay=False, help="Write a report as one page.")]
 
 
 class Exit(IntEnum):

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -81,6 +81,30 @@ def screen(statement: Term, model: Model) -> Array:
     return np.where(truth.true | truth.false, truth.margin, math.nan)
 
 
+class Profile(NamedTuple):
+    """Both sides of the deciding comparison along one index, with the others at their worst."""
+
+    role: str
+    indices: list[int]
+    left: list[float]
+    right: list[float]
+
+
+def profile(statement: Term, model: Model) -> Profile:
+    """Along the first index that has several values, for a plot. Its role is "" if none has."""
+    descent = _Descent(Formulas(model))
+    with model.arithmetic.precision(), np.errstate(all="ignore"):
+        descent.find(statement)
+        role, name, indices = next(iter(descent.ranges), ("", None, [0]))
+        sides: tuple[list[float], list[float]] = [], []
+        for position in range(len(indices)):
+            if name is not None:
+                descent.positions[DEPTHS[name]] = position
+            for side, value in zip(sides, descent.sides(), strict=True):
+                side.append(float(value))
+    return Profile(role, indices, *sides)
+
+
 class _Descent:
     """Walks from a formula down to the comparison that decides it."""
 
@@ -88,12 +112,14 @@ class _Descent:
         self.formulas, self.printer = formulas, Printer()
         self.positions: Positions = {}
         self.where: dict[str, Any] = {}
+        self.ranges: list[tuple[str, Term, list[int]]] = []
+        self.values: list[Any] = []
         self.unmet = "it ranges over nothing"
 
     def find(self, formula: Term) -> Case | None:
         if formula.op in COMPARISONS:
-            sides = (self._here(self.formulas.numbers(side)) for side in formula.args)
-            return Case(self.where, self.printer(formula), *sides)
+            self.values = [self.formulas.numbers(side) for side in formula.args]
+            return Case(self.where, self.printer(formula), *self.sides())
         if formula.op == "apply":
             return self.find(self.formulas.model.meaning(*spine(formula)))
         if formula.op in ("forall", "exists"):
@@ -113,6 +139,9 @@ class _Descent:
             pick(formula.args, key=lambda part: self._here(self.formulas(part).badness))
         )
 
+    def sides(self) -> list[Number]:
+        return [self._here(value) for value in self.values]
+
     def _choose(self, opened: Binding, count: int, pick: Any) -> None:
         name = opened.name
         badness = spanning(name, self.formulas(opened.body).badness, count)
@@ -123,6 +152,8 @@ class _Descent:
             letter, values = self.printer.names[name], self.formulas.numbers.known[name]
             value = self._here(values, name.sort == VECTOR)
             self.where[ROLES.get(letter, letter)] = list(value) if name.sort == VECTOR else value
+            if opened.bounds and count > 1:
+                self.ranges.append((ROLES.get(letter, letter), name, values.ravel().tolist()))
 
     def _here(self, array: Any, trailing: int = 0) -> Any:
         """The entry at the positions chosen so far. `trailing` axes are left whole."""

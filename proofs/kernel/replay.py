@@ -39,6 +39,9 @@ class Replay:
     formulas: tuple[Term, ...]
     rests_on: frozenset[tuple[str, str]]  # ("axiom" | "hypothesis" | "lemma", name)
 
+    def _repr_latex_(self) -> str:
+        return self.statement._repr_latex_()
+
 
 class Kernel:
     """Checks the proofs of a library, which may cite each other, under fixed hypotheses."""

@@ -79,6 +79,11 @@ class Term:
 
         return text(self)
 
+    def _repr_latex_(self) -> str:
+        from regretcheck.proofs.printing import display
+
+        return display(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (self.op, self.args, self.label)
 

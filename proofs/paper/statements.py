@@ -193,6 +193,7 @@ THEOREM_EVERY_ETA = replace(
     serves="theorem",
     witness="unit-scale",
     reading="μ is λ, and the logarithms are those of Lemmas 3 and 5.",
+    misprint="",
 )
 THEOREM_SOME_ETA = replace(
     THEOREM_EVERY_ETA,

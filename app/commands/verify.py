@@ -1,0 +1,59 @@
+"""`regretcheck verify`: which of the paper's claims hold?"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from regretcheck.commands.terminal import (
+    Exit,
+    HtmlFile,
+    JsonFlag,
+    console,
+    print_json,
+    progress_bar,
+)
+
+COLOURS = {"proved": "green", "refuted": "red", "undecided": "yellow", "informal": "dim"}
+
+
+def verify(
+    claims: Annotated[
+        list[str] | None, typer.Argument(metavar="[CLAIM]...", help="Default: the statements.")
+    ] = None,
+    steps: Annotated[bool, typer.Option("--steps", help="Add each displayed line.")] = False,
+    cited: Annotated[bool, typer.Option("--cited", help="Add other learners' bounds.")] = False,
+    test: Annotated[int, typer.Option(min=0, help="Also try each claim on this many games.")] = 0,
+    seed: Annotated[int, typer.Option(help="For the games of --test.")] = 0,
+    html: HtmlFile = None,
+    latex: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the erratum.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Replay each proof and certify each counterexample, and print the verdicts."""
+    from regretcheck import verification
+
+    with progress_bar("Checking") as progress:
+        result = verification.verify(
+            *claims or (), steps=steps, cited=cited, test=test, seed=seed, progress=progress
+        )
+        whole = verification.completed(result, progress) if html or latex else result
+    if as_json:
+        print_json(result.to_json())
+    else:
+        table = Text(str(result))
+        for verdict, colour in COLOURS.items():
+            table.highlight_regex(f"  {verdict}  ", f"bold {colour}")
+        console().print(table, soft_wrap=True)
+    if html:
+        from regretcheck.reports.verdicts import verdicts_page
+
+        html.write_text(verdicts_page(whole), encoding="utf-8")
+    if latex:
+        from regretcheck.reports.erratum import erratum
+
+        latex.write_text(erratum(whole), encoding="utf-8")
+    # The cited bounds that lack a proof count only where they are asked for by name.
+    counted = [f for f in result if f.claim.kind != "cited" or not cited]
+    undecided = any(finding.verdict == "undecided" for finding in counted)
+    raise typer.Exit(Exit.FINDING if whole.failed else Exit.UNDECIDED if undecided else Exit.OK)

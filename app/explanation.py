@@ -1,0 +1,150 @@
+"""`explain`: one claim with its hypotheses, and then its proof or its counterexample."""
+
+import json
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from regretcheck.core.errors import InputError
+from regretcheck.core.run import Progress
+from regretcheck.ledger import Finding, Ledger
+from regretcheck.proofs.analysis import NUMBERS
+from regretcheck.proofs.catalogue import CLAIMS, STEPS, find_claim
+from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.kernel.replay import Kernel
+from regretcheck.proofs.listing import Line, listing
+from regretcheck.proofs.printing import Printer
+from regretcheck.proofs.tactics import Theory
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One statement and its proof, line by line."""
+
+    name: str
+    statement: str
+    lines: list[Line]
+
+    def __str__(self) -> str:
+        def written(line: Line) -> str:
+            text = f"{line.verb} {line.formula}    {line.reason}".strip()
+            return f"{line.number:3} {'│ ' * line.depth}{text}"
+
+        return "\n".join(map(written, self.lines))
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Formulas are text, or LaTeX if it was asked for. `hypotheses` are those that the proof uses,
+    or without a proof all that the claim may use. `proofs` has its own, and then its lemmas'.
+    """
+
+    finding: Finding
+    statement: str | None
+    hypotheses: dict[str, str]
+    proofs: list[Passage]
+    definitions: list[str]
+    first_failing: Finding | None = field(default=None, repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return self.finding.to_json() | {
+            "hypotheses": self.hypotheses,
+            "definitions": self.definitions,
+            "proofs": [asdict(passage) for passage in self.proofs],
+            "first_failing_step": self.first_failing and self.first_failing.id,
+        }
+
+    def __str__(self) -> str:
+        claim, finding = self.finding.claim, self.finding
+        sections = {
+            f"{claim.id}: {claim.title}": [f"{finding.verdict}, for the learner {claim.learner}"],
+            "Why": [finding.reason] * (finding.verdict == "undecided"),
+            "Statement": [self.statement] if self.statement else [],
+            "Reading": textwrap.wrap(claim.reading, 96),
+            "Misprint": textwrap.wrap(claim.misprint, 96),
+            "Hypotheses": [f"{name}: {formula}" for name, formula in self.hypotheses.items()],
+            "Where": self.definitions,
+            "Proof": [str(own) for own in self.proofs[:1]],
+            **{f"Lemma {it.name}": [it.statement, str(it)] for it in self.proofs[1:]},
+            "Checked": [*self._checked()],
+            "Counterexample": [*self._counterexample()],
+            "First step that fails": [*self._first_failing()],
+            "Repair": [f"{id}: {CLAIMS[id].title}" for id in claim.repairs if id in CLAIMS],
+        }
+        blocks = ((title, "\n".join(lines)) for title, lines in sections.items() if lines)
+        return "\n\n".join(f"{title}\n{textwrap.indent(body, '  ')}" for title, body in blocks)
+
+    def _checked(self) -> Iterator[str]:
+        if replay := self.finding.replay:
+            lemmas, axioms = map(self.finding.rests_on, ("lemma", "axiom"))
+            yield f"The kernel replayed {len(replay.formulas)} steps, and {len(lemmas)} lemmas."
+            yield from textwrap.wrap(f"Axioms: {', '.join(axioms) or 'none'}.", 96)
+            yield "`explain` also takes any lemma's name, or `axioms`, and --all shows every lemma."
+
+    def _counterexample(self) -> Iterator[str]:
+        if example := self.finding.counterexample:
+            yield f"The claim needs {example.comparison}."
+            yield from textwrap.wrap(example.account, 96)
+            yield from textwrap.wrap(json.dumps(example.game), 96)
+            yield f"$ {example.command}"
+
+    def _first_failing(self) -> Iterator[str]:
+        if step := self.first_failing:
+            yield f"{step.id}: {step.claim.title}"
+            yield step.reason
+
+    def _repr_markdown_(self) -> str:
+        return self.finding._repr_markdown_()
+
+
+def explain(
+    claim: str | Claim, all_lemmas: bool = False, progress: Progress | None = None
+) -> Explanation:
+    """Check a claim, or any lemma that a proof cites, and lay out its evidence."""
+    ledger, printer = Ledger(), Printer()
+    claim = _claim_or_lemma(claim) if isinstance(claim, str) else claim
+    finding = ledger.settle(claim, progress)
+    if claim.statement is None:
+        return Explanation(finding, None, {}, [], [])
+    statement, used = printer(claim.statement), finding.rests_on("hypothesis")
+    hypotheses = {
+        name: printer(formula)
+        for name, formula in claim.theory.hypotheses.items()
+        if name in used or not finding.replay
+    }
+    proofs, kernel = [], ledger.kernel(claim.theory)
+    if finding.replay:
+        proofs.append(passage(claim.id, claim.theory, kernel, printer))
+        direct = {name for line in proofs[0].lines for name in line.cites} - {*NUMBERS.lemmas}
+        shown = {name for name in finding.rests_on("lemma") if all_lemmas or name in direct}
+        below = [name for name in reversed(claim.theory.lemmas) if name in shown]
+        proofs.extend(passage(name, claim.theory, kernel, printer) for name in below)
+    steps = map(ledger.settle, steps_of(claim) if finding.verdict == "refuted" else ())
+    failing, definitions = first_refuted(steps), [*printer.definitions().values()]
+    return Explanation(finding, statement, hypotheses, proofs, definitions, failing)
+
+
+def passage(name: str, theory: Theory, kernel: Kernel, printer: Printer) -> Passage:
+    replay = kernel.replay(name)
+    return Passage(name, printer(replay.statement), listing(theory.proof(name), replay, printer))
+
+
+def first_refuted(steps: Iterable[Finding]) -> Finding | None:
+    return next((step for step in steps if step.verdict == "refuted"), None)
+
+
+def steps_of(claim: Claim) -> list[Claim]:
+    """The lines of the paper's proof of a statement, or of the one that it is a case of."""
+    served = {claim.id, claim.serves} if claim.kind == "statement" else set()
+    return [step for step in STEPS if step.serves in served]
+
+
+def _claim_or_lemma(name: str) -> Claim:
+    try:
+        return find_claim(name)
+    except InputError:
+        for theory in dict.fromkeys(claim.theory for claim in CLAIMS.values()):
+            if name in theory.lemmas:
+                return Claim(name, "A lemma", theory, theory.lemmas[name].statement)
+        raise

@@ -1,0 +1,66 @@
+"""The erratum of `verify --latex`: what is false, why, and what holds in its place."""
+
+import json
+import re
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from regretcheck.explanation import first_refuted, steps_of
+from regretcheck.proofs.printing import Printer
+from regretcheck.reports.page import versions
+from regretcheck.verification import Verification, completed
+
+# pdfLaTeX knows none of the symbols that the titles and notes use.
+_SYMBOLS = {
+    "α": r"\alpha", "β": r"\beta", "γ": r"\gamma", "δ": r"\delta", "η": r"\eta", "λ": r"\lambda",
+    "μ": r"\mu", "π": r"\pi", "Π": r"\Pi", "Σ": r"\Sigma", "Φ": r"\Phi", "∇": r"\nabla",
+    "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "⪯": r"\preceq", "<": "<", ">": ">", "±": r"\pm",
+    "−": "-", "·": r"\cdot", "⊙": r"\odot", "√": r"\surd", "‖": r"\|", "|": "|", "∈": r"\in",
+    "⟨": r"\langle", "⟩": r"\rangle", "⌈": r"\lceil", "⌉": r"\rceil", "½": r"\frac12",
+    "²": "^2", "₂": "_2", "ˢ": "^s", "ᵀ": r"^\top", "⁻": "^-", "¹": "^1", "\\": r"\backslash",
+}  # fmt: skip
+_ESCAPES = {
+    **{symbol: rf"\ensuremath{{{macro}}}" for symbol, macro in _SYMBOLS.items()},
+    **{special: "\\" + special for special in "&%$#_{}"},
+    "^": r"\^{}",
+    "~": r"\~{}",
+    "η̂": r"\ensuremath{\hat\eta}",
+    '"': r"\char34{}",
+}
+_SCRIPT = r"[_^](?:\{[^{}]*\}|[0-9A-Za-zη])"
+
+
+def escaped(text: str) -> str:
+    """Prose as LaTeX. An index, as in A_t or x_{t+1}^η, is set as one."""
+
+    def translated(found: re.Match[str]) -> str:
+        if re.fullmatch(f"(?:{_SCRIPT})+", found[0]):
+            return "$" + "".join(_SYMBOLS.get(c, c) + " " for c in found[0]) + "$"
+        return _ESCAPES.get(found[0], found[0])
+
+    return re.sub(f"(?:{_SCRIPT})+|η̂|.", translated, text)
+
+
+def erratum(verification: Verification) -> str:
+    """Statements and steps that the verification left out are checked now."""
+    verification, printer = completed(verification), Printer(latex=True)
+    findings = {finding.id: finding for finding in verification}
+    refuted = [f for f in verification if f.verdict == "refuted" and f.claim.kind != "cited"]
+    shown = {id for finding in refuted for id in (finding.id, *finding.claim.repairs)}
+    environment = Environment(
+        "<%", "%>", "<<", ">>", "<#", "#>",
+        loader=PackageLoader("regretcheck.reports"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )  # fmt: skip
+    environment.filters["text"] = lambda value: escaped(str(value))
+    environment.filters["json"] = json.dumps
+    return environment.get_template("erratum.tex.jinja").render(
+        verification=verification,
+        findings=findings,
+        refuted=refuted,
+        latex={id: printer(findings[id].claim.formula) for id in findings if id in shown},
+        definitions=printer.definitions(),
+        first_failing=lambda f: first_refuted(findings[step.id] for step in steps_of(f.claim)),
+        versions=versions(),
+    )

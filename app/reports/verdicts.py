@@ -1,0 +1,68 @@
+"""The page of `verify --html`."""
+
+from markupsafe import Markup
+
+from regretcheck.adversaries.certification import Certificate
+from regretcheck.explanation import Passage, first_refuted, passage, steps_of
+from regretcheck.ledger import Finding
+from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.evaluation import Model
+from regretcheck.proofs.evaluation.assessment import profile
+from regretcheck.proofs.kernel.axioms import AXIOMS
+from regretcheck.proofs.paper.algorithm import PAPER, REPAIRED
+from regretcheck.proofs.printing import Printer
+from regretcheck.reports import graph
+from regretcheck.reports.charts import two_sides
+from regretcheck.reports.layout import lay_out
+from regretcheck.reports.page import render
+from regretcheck.verification import Verification, completed
+
+COMMON = ("regret", "s", "A")  # abbreviations that nearly every statement has
+
+
+def verdicts_page(verification: Verification) -> str:
+    """Statements and steps that the verification left out are checked now."""
+    verification, printer = completed(verification), Printer(latex=True)
+    findings = {finding.id: finding for finding in verification}
+    proofs = _passages(verification, printer)
+    return render(
+        "verdicts",
+        verification=verification,
+        findings=findings,
+        statements=[f for f in verification if f.claim.kind == "statement"],
+        cited=[f for f in verification if f.claim.kind == "cited"],
+        steps=lambda f: [findings[step.id] for step in steps_of(f.claim) if not f.claim.serves],
+        first_failing=lambda f: first_refuted(findings[step.id] for step in steps_of(f.claim)),
+        latex={f.id: printer(f.claim.formula) for f in verification if f.verdict != "informal"},
+        proofs=proofs,
+        lemmas=[proof for name, proof in proofs.items() if name not in findings],
+        charts={f.id: _chart(f, f.certificate) for f in verification if f.certificate},
+        notation=lambda f: _own_notation(f.claim) if f.claim.kind == "statement" else [],
+        errors=lay_out(graph.errors(verification)),
+        repairs=lay_out(graph.repairs(verification)),
+        axioms={name: printer(axiom) for name, axiom in AXIOMS.items()},
+        hypotheses={n: printer(h) for n, h in (PAPER.hypotheses | REPAIRED.hypotheses).items()},
+        definitions=printer.definitions(),
+    )
+
+
+def _passages(verification: Verification, printer: Printer) -> dict[str, Passage]:
+    passages: dict[str, Passage] = {}
+    for finding in verification:
+        theory, needed = finding.claim.theory, {finding.id, *finding.rests_on("lemma")}
+        for name in theory.lemmas if finding.replay else ():
+            if name in needed and name not in passages:
+                passages[name] = passage(name, theory, verification.ledger.kernel(theory), printer)
+    return passages
+
+
+def _chart(finding: Finding, certificate: Certificate) -> Markup:
+    return two_sides(*profile(finding.claim.formula, Model.of(certificate.run)))
+
+
+def _own_notation(claim: Claim) -> list[str]:
+    """The learner's α and the abbreviations in a statement, so that it can be read by itself."""
+    printer, hypotheses = Printer(latex=True), claim.theory.hypotheses
+    printer(claim.formula)
+    own = [printer(hypotheses[name]) for name in hypotheses if name.endswith("-alpha")]
+    return [*own, *(line for name, line in printer.definitions().items() if name not in COMMON)]
