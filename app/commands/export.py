@@ -1,0 +1,72 @@
+"""`regretcheck export`: the proofs, for a checker other than the kernel."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from regretcheck.commands.terminal import Exit, JsonFlag, print_json, progress_bar
+from regretcheck.core.errors import InputError
+
+
+def export(
+    claims: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[CLAIM]...", help="By default, every claim that has a proof."),
+    ] = None,
+    coq: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a project for `make -C DIR`.")
+    ] = None,
+    proofs: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the proofs as JSON.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write the proofs as Coq source, or as data."""
+    from regretcheck.proofs.export.coq import FILES, coq_project, require_room
+    from regretcheck.proofs.export.data import proofs_json
+    from regretcheck.proofs.export.files import require_replaceable, write_files
+    from regretcheck.proofs.export.theorems import derivations, replay
+
+    if coq is None and proofs is None:
+        raise InputError("say what to write: --coq DIR, --proofs FILE, or both")
+    if coq:
+        require_room(coq)
+    if proofs:
+        require_replaceable(proofs)
+    if coq and proofs:
+        taken = {coq.resolve(), *coq.resolve().parents, *((coq / n).resolve() for n in FILES)}
+        if proofs.resolve() in taken:
+            raise InputError(f"the Coq project needs the path {proofs}. Give --proofs another")
+
+    with progress_bar("Replaying and translating the proofs"):
+        theorems, rejected = replay(claims or None)
+        contents: dict[Path, str] = {}
+        if coq and theorems:
+            contents |= {coq / name: text for name, text in coq_project(theorems).items()}
+        if proofs and theorems:
+            contents[proofs] = proofs_json(theorems)
+    files = write_files(contents)
+
+    lemmas = len(derivations(theorems))
+    if as_json:
+        print_json(
+            {
+                "claims": [theorem.id for theorem in theorems],
+                "lemmas": lemmas,
+                "files": [*map(str, files)],
+                "rejected": rejected,
+            }
+        )
+    elif files:
+        print(f"Exported claims: {len(theorems)}. Lemmas, counting the claims: {lemmas}.")
+        if proofs:
+            print(f"The proofs are in {proofs}.")
+        if coq:
+            print(f"The statements are in {coq / 'Statements.v'}.")
+            print(f"To have Coq check their proofs: make -C {shlex.quote(str(coq))}")
+    for complaint in rejected.values():
+        print(f"left out: {complaint}", file=sys.stderr)
+    raise typer.Exit(Exit.FINDING if rejected else Exit.OK)

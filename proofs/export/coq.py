@@ -1,0 +1,137 @@
+"""A Coq project that checks the kernel's proofs again, with the standard library alone."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+
+from regretcheck.core.errors import InputError
+from regretcheck.proofs.export.coq_proofs import proofs_file
+from regretcheck.proofs.export.coq_statements import statements_file
+from regretcheck.proofs.export.coq_terms import CoqPrinter, Names
+from regretcheck.proofs.export.files import require_replaceable, sealed, write_files
+from regretcheck.proofs.export.theorems import Derivation, Selection, Theorem, derivations, select
+from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.notation import ABBREVIATIONS, GLYPHS, subterms
+
+FILES = ("Statements.v", "Prelude.v", "Proofs.v", "Theorems.v", "Makefile")
+
+MAKEFILE = """
+COQC ?= coqc
+COMPILE = $(COQC) -noglob -Q . Regretcheck
+
+.PHONY: check clean
+
+# Always compiled afresh, so that every run prints what the theorems rest on.
+check: Proofs.vo
+\t$(COMPILE) Theorems.v
+
+Prelude.vo: Statements.vo
+Proofs.vo: Prelude.vo
+
+%.vo: %.v
+\t$(COMPILE) $<
+
+clean:
+\trm -f $(foreach name,Statements Prelude Proofs Theorems,\\
+\t  $(name).vo $(name).vok $(name).vos .$(name).aux)
+"""
+
+THEOREMS = """
+(* Each claim of Statements.v holds. *)
+
+From Regretcheck Require Statements Proofs.
+
+{theorems}
+Definition everything := (
+  {names}).
+
+Print Assumptions everything.
+"""
+
+
+def export_coq(directory: str | PathLike[str], claims: Selection = None) -> list[Path]:
+    """Write a project that `make -C directory` checks, and return the paths of its files.
+
+    `claims` are ids, `Claim`s or loaded theorems: by default, all that the catalogue proves.
+    """
+    require_room(Path(directory))
+    project = coq_project(select(claims))
+    return write_files({Path(directory, name): text for name, text in project.items()})
+
+
+def require_room(directory: Path) -> None:
+    """Nothing of the user's is in the way of the project."""
+    for name in FILES:
+        require_replaceable(directory / name)
+    for path in directory.glob("*"):
+        if path.name in ("GNUmakefile", "makefile"):
+            raise InputError(f"make would run {path}, and not Coq. Export to another place")
+
+
+def coq_project(theorems: Sequence[Theorem]) -> dict[str, str]:
+    """The text of each file, by its name."""
+    lemmas = derivations(theorems)
+    symbols = _symbols(theorems, lemmas)
+    printer = CoqPrinter(_names(theorems, lemmas, symbols), ABBREVIATIONS)
+    statements = statements_file(theorems, symbols, printer)
+    printer = CoqPrinter(printer.names, [a for a in ABBREVIATIONS if a in printer.used])
+    texts = (
+        statements,
+        files(__package__).joinpath("Prelude.v").read_text(encoding="utf-8"),
+        proofs_file(lemmas, symbols, printer),
+        _theorems_file(theorems, printer.names),
+        MAKEFILE,
+    )
+    return {
+        name: sealed("(* @ *)" if name.endswith(".v") else "# @", text)
+        for name, text in zip(FILES, texts, strict=True)
+    }
+
+
+def _symbols(theorems: Sequence[Theorem], lemmas: Sequence[Derivation]) -> list[Term]:
+    """Those in use, in the order in which they were declared."""
+    terms = [h.formula for theorem in theorems for h in theorem.hypotheses]
+    for lemma in lemmas:
+        terms.append(lemma.proof.statement)
+        for step in lemma.proof.steps:
+            terms += [*step.terms, *(multiplier for multiplier, _ in step.summands)]
+    used = dict.fromkeys(p for term in terms for p in subterms(term) if p.op == "symbol")
+    return [symbol for symbol in GLYPHS | used if symbol in used]
+
+
+def _names(
+    theorems: Sequence[Theorem], lemmas: Sequence[Derivation], symbols: Sequence[Term]
+) -> Names:
+    """Every global name is given out first, so that no bound variable can hide one."""
+    names = Names()
+    for symbol in symbols:
+        names.give(symbol, symbol.label[0])
+    for theorem in theorems:
+        names.give(theorem.derivation, theorem.id)
+    for named in ABBREVIATIONS:
+        names.give(named, named.name)
+    for theorem in theorems:
+        names.give(theorem.hypotheses, f"hypotheses_of_{theorem.learner or theorem.id}")
+        for hypothesis in theorem.hypotheses:
+            names.give(hypothesis, hypothesis.name)
+    for lemma in lemmas:
+        names.give(lemma, lemma.name)
+    return names
+
+
+def _theorems_file(theorems: Sequence[Theorem], names: Names) -> str:
+    def proof(theorem: Theorem) -> str:
+        name = names[theorem.derivation]
+        pattern = " & ".join(names[hypothesis] for hypothesis in theorem.hypotheses)
+        pattern = f"({pattern})" if len(theorem.hypotheses) > 1 else pattern
+        needed = "".join(f" {names[hypothesis]}" for hypothesis in theorem.derivation.hypotheses)
+        return (
+            f"Theorem {name} : Statements.{name}.\nProof.\n  intros run {pattern}.\n"
+            f"  exact (Proofs.{name} run{needed}).\nQed.\n"
+        )
+
+    return THEOREMS.format(
+        theorems="\n".join(map(proof, theorems)),
+        names=",\n  ".join(names[theorem.derivation] for theorem in theorems),
+    )

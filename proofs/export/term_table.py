@@ -1,0 +1,81 @@
+"""Terms as a flat table, in which each row refers to earlier rows by their positions."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from regretcheck.core.errors import InputError
+from regretcheck.core.rationals import rational
+from regretcheck.proofs.kernel.terms import Rejected, Term, fresh
+
+MAX_DEPTH = 200
+MAX_SIZE = 10**6  # written out in full, where the table shares equal parts
+
+Position = Annotated[int, Field(ge=0, strict=True)]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Row(Record):
+    """A variable has no name: each such row is a different one."""
+
+    op: str
+    args: tuple[Position, ...] = ()
+    value: str | Position | None = None
+    sort: JsonValue = None
+
+
+class TermTable:
+    def __init__(self) -> None:
+        self.rows: list[Row] = []
+        self._positions: dict[Term, int] = {}
+
+    def position(self, term: Term) -> int:
+        if term not in self._positions:
+            row = Row(op=term.op, args=tuple(map(self.position, term.args)))
+            if term.label is not None:
+                row.sort = _listed(term.label if term.op == "lambda" else term.sort)
+            if term.op in ("number", "symbol", "bound"):
+                row.value = term.label[0] if term.op == "bound" else str(term.label[0])
+            self._positions[term] = len(self.rows)
+            self.rows.append(row)
+        return self._positions[term]
+
+
+def read_terms(rows: Iterable[Row]) -> list[Term]:
+    """Each row goes through the kernel's constructor, which refuses what is ill-formed."""
+    terms: list[Term] = []
+    sizes: list[int] = []
+    depths: list[int] = []
+    for position, row in enumerate(rows):
+        try:
+            if any(arg >= position for arg in row.args):
+                raise InputError("an argument is not an earlier term")
+            sizes.append(1 + sum(sizes[arg] for arg in row.args))
+            depths.append(1 + max((depths[arg] for arg in row.args), default=0))
+            if sizes[-1] > MAX_SIZE or depths[-1] > MAX_DEPTH:
+                raise InputError(f"too large: the limits are {MAX_SIZE} parts, {MAX_DEPTH} levels")
+            terms.append(Term(row.op, *(terms[arg] for arg in row.args), label=_label(row)))
+        except (InputError, Rejected) as complaint:
+            raise InputError(f"terms.{position}: {complaint}") from None
+    return terms
+
+
+def _label(row: Row) -> object:
+    sort = _paired(row.sort)
+    if row.op == "number":
+        return rational(row.value, "the value"), sort
+    if row.op == "variable":
+        return fresh(sort).label
+    return sort if row.value is None else (row.value, sort)
+
+
+def _listed(sort: Any) -> JsonValue:
+    return sort if isinstance(sort, str) else [*map(_listed, sort)]
+
+
+def _paired(sort: JsonValue) -> Any:
+    return tuple(map(_paired, sort)) if isinstance(sort, list) else sort
