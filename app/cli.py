@@ -19,6 +19,7 @@ app.command()(verify)
 app.command()(explain)
 app.command()(test)
 app.command()(vectors)
+app.command()(export)
 
 
 @app.callback()
