@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from regretcheck.explanation import explain as explain
     from regretcheck.proofs.catalogue import CLAIMS as CLAIMS
     from regretcheck.proofs.claims import Claim as Claim
+    from regretcheck.proofs.export.coq import export_coq as export_coq
+    from regretcheck.proofs.export.data import export_proofs as export_proofs
+    from regretcheck.proofs.export.data import load_proofs as load_proofs
     from regretcheck.property_tests.conformance.for_pytest import (
         conformance_tests as conformance_tests,
     )
