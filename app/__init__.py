@@ -27,6 +27,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "InputError": "core.errors",
     "Undecided": "core.errors",
+    "export_coq": "proofs.export.coq",
+    "export_proofs": "proofs.export.data",
+    "load_proofs": "proofs.export.data",
     "verify": "verification",
     "explain": "explanation",
     "CLAIMS": "proofs.catalogue",
