@@ -13,10 +13,13 @@ from regretcheck.core.frame import Balls as Balls
 from regretcheck.core.frame import Boxes as Boxes
 from regretcheck.core.frame import Frame
 from regretcheck.core.kernels.jit import compiled
+from regretcheck.core.kernels.lanes import LANES
 from regretcheck.core.kernels.rounds import play_games
+from regretcheck.core.kernels.updates import sc_adagrad_master
 from regretcheck.core.learners import BuiltIn, learner_name, load_learner
 from regretcheck.core.machine import Machine
 from regretcheck.core.run import checked_schedule
+from regretcheck.core.screening import screen
 from regretcheck.core.stepwise import Factory
 
 
@@ -54,14 +57,22 @@ def play_batch(
     if not isinstance(algorithm, BuiltIn):
         raise InputError(f"a batch takes a built-in learner, not {learner_name(algorithm)}")
     whole = _broadcast(batch)
-    games, threads = len(whole.linear), threads or _cores()
-    size = min(-(-games // threads), 1024)
-    parts = [slice(first, first + size) for first in range(0, games, size)]
-    if threads == 1 or len(parts) == 1:
-        results = [_play_part(whole, algorithm, part) for part in parts]
+    (games, _, d), threads = whole.linear.shape, threads or _cores()
+    # A few games would leave most lanes idle.
+    in_lanes = algorithm.update is sc_adagrad_master and games >= LANES // 4
+    size = max(1, min(-(-games // threads), 8192 // (d * d if algorithm.full_matrix else d)))
+    size = -(-size // LANES) * LANES if in_lanes else size
+
+    def play_part(first: int) -> tuple[Array, Array]:
+        part = _select(whole, slice(first, first + size))
+        with np.errstate(all="ignore"):
+            return (_play_in_lanes if in_lanes else _play_in_turn)(part, algorithm)
+
+    if threads == 1 or games <= size:
+        results = [play_part(first) for first in range(0, games, size)]
     else:
         with ThreadPoolExecutor(threads) as pool:
-            results = list(pool.map(lambda part: _play_part(whole, algorithm, part), parts))
+            results = list(pool.map(play_part, range(0, games, size)))
     regrets, vs = zip(*results, strict=True)
     return Outcomes(np.concatenate(regrets), np.concatenate(vs) if algorithm.has_v else None)
 
@@ -98,21 +109,42 @@ def _broadcast(batch: Batch) -> Batch:
     return Batch(domain, G, D, lam, delta, curvature, linear, schedule)
 
 
-@np.errstate(all="ignore")
-def _play_part(batch: Batch, algorithm: BuiltIn, part: slice) -> tuple[Array, Array]:
+def _select(batch: Batch, games: slice | Array) -> Batch:
     assert batch.schedule is not None
-    schedules = batch.schedule if len(batch.schedule) == 1 else batch.schedule[part]
-    domain = batch.domain._make(array[part] for array in batch.domain)
-    constants = (array[part, None] for array in (batch.G, batch.D, batch.lam, batch.delta))
-    frame = Frame.of(schedules.shape[1], domain, *constants)
-    tables = frame.table(batch.curvature[part], batch.linear[part])
+    domain = batch.domain._make(array[games] for array in batch.domain)
+    G, D, lam, delta = (array[games] for array in (batch.G, batch.D, batch.lam, batch.delta))
+    # One memory layout means one compiled signature.
+    curvature, linear = (np.require(a[games], float, "CW") for a in (batch.curvature, batch.linear))
+    schedule = batch.schedule if len(batch.schedule) == 1 else batch.schedule[games]
+    return Batch(domain, G, D, lam, delta, curvature, linear, schedule)
+
+
+def _frame(batch: Batch) -> Frame:
+    assert batch.schedule is not None
+    constants = (array[:, None] for array in (batch.G, batch.D, batch.lam, batch.delta))
+    return Frame.of(batch.schedule.shape[1], batch.domain, *constants)
+
+
+def _play_in_lanes(batch: Batch, algorithm: BuiltIn) -> tuple[Array, Array]:
+    assert batch.schedule is not None
+    regret, v, in_range = screen(
+        algorithm, _frame(batch), batch.curvature, batch.linear, batch.schedule
+    )
+    if not in_range.all():  # Only a game that breaks the assumptions gets here.
+        regret[~in_range], v[~in_range] = _play_in_turn(_select(batch, ~in_range), algorithm)
+    return regret, v
+
+
+def _play_in_turn(batch: Batch, algorithm: BuiltIn) -> tuple[Array, Array]:
+    assert batch.schedule is not None
+    frame, schedules = _frame(batch), batch.schedule
+    tables = np.ascontiguousarray(frame.table(batch.curvature, batch.linear))
     N, L, _ = tables.shape
     offsets = L * np.arange(len(schedules))[:, None]
     counts = np.bincount((schedules + offsets).ravel(), minlength=len(schedules) * L)
-    u = frame.minimiser((counts.reshape(-1, 1, L) @ tables)[:, 0], FLOAT64)
+    u = np.ascontiguousarray(frame.minimiser((counts.reshape(-1, 1, L) @ tables)[:, 0], FLOAT64))
     machine = Machine(algorithm, frame, FLOAT64)
     memory, regrets = np.empty(machine.layout.size), np.empty(N)
-    tables, u = np.ascontiguousarray(tables), np.ascontiguousarray(u)
     compiled(play_games, algorithm.update)(
         machine.layout.view(memory), memory, machine.memory, tables, schedules, u, regrets
     )

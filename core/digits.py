@@ -14,10 +14,10 @@ def certain_digits(number: Number, most: int = 10) -> str:
     low, high = ends(number)
     for digits in range(most, 0, -1):
         if (rounded := _rounded(low, digits)) == _rounded(high, digits):
-            return _written(rounded, most)
+            return _written(rounded, digits)
     middle = _rounded((low + high) / 2, 1) if low * high > 0 else Decimal(0)
     radius = max(high - Fraction(middle), Fraction(middle) - low)
-    return f"{_written(middle, most)} ± {_written(_rounded(radius, 1, 'ROUND_UP'), 1)}"
+    return f"{_written(middle, 1)} ± {_written(_rounded(radius, 1, 'ROUND_UP'), 1)}"
 
 
 def _rounded(value: Fraction, digits: int, rounding: str = "ROUND_HALF_EVEN") -> Decimal:
@@ -25,5 +25,6 @@ def _rounded(value: Fraction, digits: int, rounding: str = "ROUND_HALF_EVEN") ->
     return context.divide(value.numerator, value.denominator).normalize(context)
 
 
-def _written(value: Decimal, most: int) -> str:
-    return format(value, "f" if -5 < value.adjusted() < max(most, 6) else "e")
+def _written(value: Decimal, digits: int) -> str:
+    """With an exponent where plain notation would pad with zeros that are not known."""
+    return format(value, "f" if -5 < value.adjusted() < digits else "e")

@@ -80,5 +80,29 @@ def sadam(frame: Frame, settings: Settings, arithmetic: Arithmetic) -> Experts:
     return Experts(_like(frame, _sadam_factor(settings)) / frame.lam, delta=delta)
 
 
+def ons(frame: Frame, settings: Settings, arithmetic: Arithmetic) -> Experts:
+    # βGD = ½·min{1/4, aGD}, and the losses are exp-concave with a = λ/G².
+    inverse = np.maximum(2 / frame.lam, _like(frame, Fraction(8)))
+    return Experts(inverse, diagonal=inverse**2)
+
+
+def metagrad(frame: Frame, settings: Settings, arithmetic: Arithmetic) -> Experts:
+    eta = _grid(frame)
+    return Experts(1, eta, prior(frame.horizon), diagonal=np.ones(len(eta)))
+
+
+def maler(frame: Frame, settings: Settings, arithmetic: Arithmetic) -> Experts:
+    eta, weights = _grid(frame), prior(frame.horizon)
+    # ONS with a = 1 and gradients up to 7/(25D) has β = ½·min{25/28, 1}.
+    inverse = np.full(len(eta), Fraction(56, 25))
+    convex_eta = arithmetic.sqrt(Fraction(1, 4 * frame.horizon))
+    return Experts(
+        alpha=[*inverse, *(1 / (2 * eta**2)), 1 / convex_eta],
+        eta=[*eta, *eta, convex_eta],
+        prior=[*weights, *weights, Fraction(1, 3)],
+        diagonal=inverse**2,
+    )
+
+
 def _sadam_factor(settings: Settings) -> Fraction:
     return (2 - settings.get("gamma", Fraction(1))) / (1 - settings.get("beta1", Fraction()))

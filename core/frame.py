@@ -42,7 +42,8 @@ class Frame:
     G: Array
     D: Array
     origin: Array
-    # In the learner's units: λD/G, δD², and the domain. A box has radius 0.
+    # In the learner's units: λD/G, δD², and the domain. A box has radius 0, and a ball has
+    # infinite sides.
     lam: Array
     delta: Array
     lower: Array
@@ -75,6 +76,8 @@ class Frame:
         is_ball = isinstance(domain, Balls) and origin.shape[-1] > 1
         lower, upper, center = (lower - origin) / D, (upper - origin) / D, (center - origin) / D
         radius = radius / D if is_ball else 0 * D
+        if is_ball:
+            lower, upper = np.full(origin.shape, -np.inf), np.full(origin.shape, np.inf)
         lam, delta = lam * D / G, delta * D * D
         return Frame(horizon, is_ball, G, D, origin, lam, delta, lower, upper, center, radius)
 
@@ -83,7 +86,7 @@ class Frame:
         return self.origin.shape[-1]
 
     def table(self, curvature: Array, linear: Array) -> Array:
-        """Losses [L] and [L, d] in the learner's units, one a row: the linear term, the curvature."""
+        """Losses [L] and [L, d] in the learner's units. A row is [*linear, curvature]."""
         G, D, origin = self.G[..., None, :], self.D[..., None, :], self.origin[..., None, :]
         curvature = curvature[..., None]
         return np.concatenate([(linear + curvature * origin) / G, curvature * D / G], axis=-1)

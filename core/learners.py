@@ -118,6 +118,30 @@ LEARNERS: dict[str, BuiltIn] = {
             needs_curvature=True,
             defaults=_SADAM,
         ),
+        BuiltIn(
+            "ons",
+            "The online Newton step",
+            updates.ons,
+            family.ons,
+            needs_curvature=True,
+            full_matrix=True,
+        ),
+        BuiltIn(
+            "metagrad",
+            "Algorithm 1 over Newton experts",
+            updates.metagrad,
+            family.metagrad,
+            master=True,
+            full_matrix=True,
+        ),
+        BuiltIn(
+            "maler",
+            "Algorithm 1 over exp-concave, strongly convex and convex experts",
+            updates.maler,
+            family.maler,
+            master=True,
+            full_matrix=True,
+        ),
     ]
 }
 
@@ -140,7 +164,7 @@ def is_built_in(name: str) -> bool:
 
 
 def load_learner(name: str) -> BuiltIn | FromFile:
-    """The learner called NAME, NAME:PARAMETER=VALUE,... or FILE.py:NAME. The last runs that file."""
+    """The learner NAME, NAME:PARAMETER=VALUE,... or FILE.py:NAME. The last runs that file."""
     if is_built_in(name):
         base, _, listed = name.lower().partition(":")
         pairs = [pair.partition("=") for pair in listed.split(",") if pair.strip()]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from regretcheck.core import family
-from regretcheck.core.arithmetic import FLOAT64, Arithmetic, Array, Number
+from regretcheck.core.arithmetic import FLOAT64, Arb, Arithmetic, Array, Number
 from regretcheck.core.errors import InputError
 from regretcheck.core.frame import Frame
 from regretcheck.core.kernels.jit import compiled
@@ -17,6 +17,8 @@ from regretcheck.core.kernels.rounds import Update, play_rounds
 from regretcheck.core.kernels.state import BETA, DELTA, GAMMA, NU, RADIUS, Layout, State
 
 MAX_STATE = 2**27
+
+Noise = Callable[[tuple[int, ...]], Array]
 
 
 @dataclass(frozen=True)
@@ -100,10 +102,33 @@ class Machine:
 
     def advance(self, table: Array, schedule: Array, u: Array, history: Array) -> Number:
         """Play some rounds, and return their regret against u. All is in the frame's units."""
-        with self.arithmetic.precision():
+        with self._useful_arithmetic().precision():
             return self._play_rounds(self.state, self.memory, table, schedule, u, history)
 
-    def perturb(self, noise: Callable[[tuple[int, ...]], Array], floor: float = 0) -> None:
+    def _useful_arithmetic(self) -> Arithmetic:
+        """In Arb, bits far below the radius of the play cost time and sharpen nothing."""
+        if not isinstance(self.arithmetic, Arb):
+            return self.arithmetic
+        radius = min(y.rad() for y in self.state.play)
+        if not 0 < radius < 1:
+            return self.arithmetic
+        return Arb(min(self.arithmetic.bits, 128 - int(radius.man_exp()[1])))
+
+    def is_meaningful(self) -> bool:
+        """Whether every point is finite and, in Arb, still known to a useful number of bits."""
+        points = np.append(self.state.points, self.state.play)
+        if isinstance(self.arithmetic, Arb):
+            widest = 2.0 ** -min(48, self.arithmetic.bits // 3)
+            return all(y.is_finite() and y.rad() < widest for y in points)
+        return bool((abs(points) < np.inf).all())
+
+    @property
+    def stretch(self) -> int:
+        """How many rounds to play between looks at the state, the progress bar and Ctrl-C."""
+        work = 2**23 if self.arithmetic == FLOAT64 else 2**13
+        return max(1, min(work // self.layout.size, 2**13))
+
+    def perturb(self, noise: Noise, floor: float = 0) -> None:
         """Change everything that the learner has learnt by the relative amounts `noise(shape)`.
 
         A point moves in proportion to its coordinates in the game, plus `floor` times D.

@@ -80,10 +80,10 @@ def _play_built_in(
     history = machine.history(T + 1 if record else 0)
     history[:1] = machine.memory[: machine.layout.recorded]
     regret = 0
-    for done, schedule in script.stretches(stretch_length(machine)):
+    for done, schedule in script.stretches(machine.stretch):
         stop = done + len(schedule)
         regret += machine.advance(table, schedule, u, history[done + 1 : stop + 1])
-        if not is_meaningful(machine):
+        if not machine.is_meaningful():
             raise PrecisionLost(stop, T, arithmetic.bits)
         if progress:
             progress(stop, T)
@@ -96,21 +96,6 @@ def _play_built_in(
         _final(machine),
         {**_record(machine, history), **script.losses(arithmetic)} if record else None,
     )
-
-
-def stretch_length(machine: Machine) -> int:
-    """How many rounds to play between looks at the state, the progress bar and Ctrl-C."""
-    work = 2**22 if machine.arithmetic == FLOAT64 else 2**13
-    return max(1, min(work // machine.layout.size, 2**13))
-
-
-def is_meaningful(machine: Machine) -> bool:
-    """Whether every point is finite and, in Arb, still known to a useful number of bits."""
-    points = np.append(machine.state.points, machine.state.play)
-    if isinstance(machine.arithmetic, Arb):
-        widest = 2.0 ** -min(48, machine.arithmetic.bits // 3)
-        return all(y.is_finite() and y.rad() < widest for y in points)
-    return bool((abs(points) < np.inf).all())
 
 
 def _final(machine: Machine) -> Mapping[str, Array]:

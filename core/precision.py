@@ -8,6 +8,8 @@ from regretcheck.core.errors import Undecided
 
 FIRST_BITS = 128
 BUDGET_BITS = 1 << 16
+# Up to here the interpreter costs more than the digits do, so smaller steps would waste time.
+CHEAP_BITS = 1536
 
 Answer = TypeVar("Answer")
 
@@ -38,16 +40,17 @@ def with_rising_precision(
             with arithmetic.precision():
                 answer = attempt(arithmetic)
         except PrecisionLost as lost:
-            reason, growth = str(lost), _growth(lost)
+            reason, wanted = str(lost), _extrapolate(lost)
         else:
             if answer is not None:
                 return answer
-            reason, growth = f"the enclosure is still too wide at {bits} bits", 2
+            reason, wanted = f"the enclosure is still too wide at {bits} bits", 2 * bits
         if bits >= budget:
             raise Undecided(f"{reason}, and that is the budget")
-        bits = min(64 * int(bits * growth / 64 + 1), budget)
+        bits = min(max(wanted, bits + 64), budget)
 
 
-def _growth(lost: PrecisionLost) -> float:
+def _extrapolate(lost: PrecisionLost) -> int:
     """Assume that bits go at a steady rate. Early rounds overstate that rate, hence the cap."""
-    return min(1.25 * lost.total / lost.done, 4)
+    steady = 5 * lost.bits * lost.total // (4 * lost.done)
+    return -(-min(steady, max(4 * lost.bits, CHEAP_BITS)) // 64) * 64

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from regretcheck.core.game import Game, Problem
 from regretcheck.core.schedule import Schedule
 
 Progress = Callable[[int, int], None]
+# Receives the plays and the gradients [rounds, d] of one stretch of rounds after another.
+Watcher = Callable[[Array, Array], None]
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,14 @@ class Script:
         table = frame.table(curvature, linear)
         total = np.bincount(order, minlength=len(table)) @ table
         return Script(problem, frame, curvature, linear, table, total, lambda a, b: order[a:b])
+
+    @cached_property
+    def scale(self) -> Fraction:
+        """A bound on the size of the regret in the frame's units, from the losses themselves."""
+        frame = self.frame
+        reach = abs(frame.center) + frame.radius if frame.is_ball else frame.upper - frame.lower
+        slopes = abs(self.table[:, :-1]) + self.table[:, -1:] * reach
+        return 2 * frame.horizon * (slopes * reach).sum(axis=1).max()
 
     def stretches(self, longest: int, first: int | None = None) -> Iterator[tuple[int, Array]]:
         """The schedule in pieces, each with the rounds before it. They double from `first` up."""

@@ -12,7 +12,7 @@ from regretcheck.core.arithmetic import FLOAT64, Arithmetic, Array
 from regretcheck.core.errors import InputError
 from regretcheck.core.game import Game, Problem
 from regretcheck.core.learners import BuiltIn, learner_name
-from regretcheck.core.run import Progress, Run, Script
+from regretcheck.core.run import Progress, Run, Script, Watcher
 from regretcheck.core.stepwise import Factory
 
 # A play may lie outside the domain by SLACK·D, plus SLACK_ULPS spacings of its own float type at
@@ -89,11 +89,12 @@ def play_program(
     arithmetic: Arithmetic,
     record: bool = False,
     progress: Progress | None = None,
+    watch: Watcher | None = None,
 ) -> Run:
     """Run a program in floats, and evaluate its transcript in `arithmetic`."""
     source = script.source
     referee = Referee(factory, source.problem if isinstance(source, Game) else source)
-    stretches = program_stretches(script, referee, progress)
+    stretches = _stretches(script, referee, progress, watch)
     run = _evaluate(script, stretches, learner_name(factory), arithmetic, record)
     return replace(run, excursion=referee.excursion)
 
@@ -107,15 +108,15 @@ def score_plays(game: Game, plays: Array, arithmetic: Arithmetic = FLOAT64) -> R
             f"but the plays have the shape {plays.shape}"
         )
     script = Script.of_game(game)
-    stretches = iter([(script.between(0, game.horizon), plays, plays[:0])])
+    stretches = iter([(script.between(0, game.horizon), plays)])
     run = _evaluate(script, stretches, "transcript", arithmetic, record=True)
     return replace(run, excursion=max(map(game.domain.distance, plays)))
 
 
-def program_stretches(
-    script: Script, referee: Referee, progress: Progress | None
-) -> Iterator[tuple[Array, Array, Array]]:
-    """The schedule, the plays and the gradients that the program was given, a stretch at a time."""
+def _stretches(
+    script: Script, referee: Referee, progress: Progress | None, watch: Watcher | None
+) -> Iterator[tuple[Array, Array]]:
+    """The schedule and the plays, a stretch of rounds at a time."""
     # Gradients are taken about a float near the domain, so that they keep their digits far from 0.
     anchor = FLOAT64.array(script.frame.origin)
     exact = np.array([Fraction(x) for x in anchor]).astype(script.linear.dtype)
@@ -127,14 +128,16 @@ def program_stretches(
             plays[t] = x = referee.predict()
             gradients[t] = g = curvature[row] * (x - anchor) + at_anchor[row]
             referee.update(g)
-        yield schedule, plays, gradients
+        yield schedule, plays
+        if watch:
+            watch(plays, gradients)
         if progress:
             progress(done + len(schedule), script.frame.horizon)
 
 
 def _evaluate(
     script: Script,
-    stretches: Iterator[tuple[Array, Array, Array]],
+    stretches: Iterator[tuple[Array, Array]],
     name: str,
     arithmetic: Arithmetic,
     record: bool,
@@ -144,7 +147,7 @@ def _evaluate(
     u = frame.minimiser(script.total, arithmetic)
     regret, points, gradients = arithmetic.number(0), [], []
     # The program runs outside the precision, which it may be setting for itself.
-    for schedule, plays, _ in stretches:
+    for schedule, plays in stretches:
         with arithmetic.precision():
             x = arithmetic.array(plays)
             y, linear, curvature = (x - origin) / D, table[schedule, :-1], table[schedule, -1:]

@@ -1,4 +1,9 @@
-"""Steps in a diagonal norm: x ← Π^A(x − α·A⁻¹·direction). Each moves expert i by its slope."""
+"""The step in a diagonal norm, x ← Π^A(x − α·A⁻¹·direction), and the rules that give A.
+
+A rule sees one coordinate's slope, and returns that coordinate of A⁻¹·direction and of A.
+"""
+
+from collections.abc import Callable
 
 from regretcheck.core.arithmetic import Number
 from regretcheck.core.kernels.jit import inlined
@@ -6,62 +11,65 @@ from regretcheck.core.kernels.projection import project_onto_ball
 from regretcheck.core.kernels.scalars import clip, sqrt
 from regretcheck.core.kernels.state import BETA, DELTA, GAMMA, RADIUS, ROUND, State
 
+Pair = tuple[Number, Number]
+
 
 @inlined
-def sc_adagrad_step(state: State, i: int) -> None:
+def diagonal_step(
+    state: State,
+    i: int,
+    surrogate: Callable[[State, int, int], Pair],
+    rule: Callable[[State, int, int, Number], Pair],
+) -> Number:
+    """Move expert i, and return its loss. `surrogate` gives a coordinate's loss and slope."""
+    x, alpha, radius, loss = state.points, state.alpha[i], state.scalars[RADIUS], 0
+    for j in range(len(state.play)):
+        term, slope = surrogate(state, i, j)
+        step, state.metric[j] = rule(state, i, j, slope)
+        x[i, j] = clip(x[i, j] - alpha * step, state.lower[j], state.upper[j])
+        state.slopes[i, j] = slope
+        loss += term
+    if radius != 0:
+        project_onto_ball(x[i], state.metric, state.center, radius, state.spare)
+    return loss
+
+
+@inlined
+def sc_adagrad_rule(state: State, i: int, j: int, slope: Number) -> Pair:
     """Algorithm 2: A = diag(v) + δI."""
-    slopes, v, delta = state.slopes, state.squares, state.scalars[DELTA]
-    for j in range(len(state.play)):
-        v[i, j] += slopes[i, j] * slopes[i, j]
-        state.metric[j] = v[i, j] + delta
-    _descend(state, i, slopes)
+    state.squares[i, j] = v = state.squares[i, j] + slope * slope
+    A = v + state.scalars[DELTA]
+    return slope / A, A
 
 
 @inlined
-def adagrad_step(state: State, i: int) -> None:
-    """A = diag(√v)."""
-    slopes, v = state.slopes, state.squares
-    for j in range(len(state.play)):
-        v[i, j] += slopes[i, j] * slopes[i, j]
-        state.metric[j] = sqrt(v[i, j])
-    _descend(state, i, slopes)
+def adagrad_rule(state: State, i: int, j: int, slope: Number) -> Pair:
+    """A = diag(√v). A coordinate that has seen no gradient stays."""
+    state.squares[i, j] = v = state.squares[i, j] + slope * slope
+    A = sqrt(v)
+    return (A if A == 0 else slope / A), A
 
 
 @inlined
-def sadam_step(state: State, i: int) -> None:
+def sadam_rule(state: State, i: int, j: int, slope: Number) -> Pair:
     """A = diag(t·v) + δI for a moving average v, along the momentum. `squares` holds t·v."""
-    slopes, tv, m, scalars = state.slopes, state.squares, state.momenta, state.scalars
-    t, gamma, beta, delta = scalars[ROUND], scalars[GAMMA], scalars[BETA], scalars[DELTA]
+    t, gamma, beta = state.scalars[ROUND], state.scalars[GAMMA], state.scalars[BETA]
     decay = t if t == 1 else (t - gamma) / (t - 1)
-    for j in range(len(state.play)):
-        m[i, j] = beta * m[i, j] + (1 - beta) * slopes[i, j]
-        tv[i, j] = decay * tv[i, j] + gamma * slopes[i, j] * slopes[i, j]
-        state.metric[j] = tv[i, j] + delta
-    _descend(state, i, m)
+    state.momenta[i, j] = m = beta * state.momenta[i, j] + (1 - beta) * slope
+    state.squares[i, j] = tv = decay * state.squares[i, j] + gamma * slope * slope
+    A = tv + state.scalars[DELTA]
+    return m / A, A
 
 
 @inlined
-def gradient_step(state: State, i: int, divisor: Number) -> None:
-    """A = divisor·I."""
-    for j in range(len(state.play)):
-        state.metric[j] = divisor
-    _descend(state, i, state.slopes)
+def root_time_rule(state: State, i: int, j: int, slope: Number) -> Pair:
+    """A = √t·I."""
+    A = sqrt(state.scalars[ROUND])
+    return slope / A, A
 
 
 @inlined
-def _descend(state: State, i: int, directions: Number) -> None:
-    x, A, alpha, radius = state.points, state.metric, state.alpha[i], state.scalars[RADIUS]
-    if radius == 0:
-        for j in range(len(A)):
-            moved = x[i, j] - _quotient(alpha * directions[i, j], A[j])
-            x[i, j] = clip(moved, state.lower[j], state.upper[j])
-    else:
-        for j in range(len(A)):
-            x[i, j] -= _quotient(alpha * directions[i, j], A[j])
-        project_onto_ball(x[i], A, state.center, radius, state.spare)
-
-
-@inlined
-def _quotient(step: Number, weight: Number) -> Number:
-    """A coordinate that has seen no gradient stays, also where its weight is still 0."""
-    return step if step == 0 else step / weight
+def time_rule(state: State, i: int, j: int, slope: Number) -> Pair:
+    """A = t·I."""
+    A = state.scalars[ROUND]
+    return slope / A, A

@@ -12,21 +12,35 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Plain `fastmath=True` would assume that nothing is NaN. Kernels allocate nothing, so they
 # need no reference counts.
-_OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "reassoc"}, "_nrt": False}
+_OPTIONS = {
+    "error_model": "numpy",
+    "fastmath": {"contract", "reassoc"},
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
 
-_unregistered: list[tuple[Callable[..., Any], Callable[..., Any], bool]] = []
+_unregistered: list[tuple[Callable[..., Any], Callable[..., Any], str]] = []
 _lock = threading.Lock()
 
 
 def kernel(function: Function) -> Function:
-    """Let compiled code call this function. It stays a plain function for everyone else."""
-    _unregistered.append((function, function, False))
+    """Let compiled code call this function. It stays a plain function for everyone else.
+
+    An array that it writes to must overlap no other argument.
+    """
+    _unregistered.append((function, function, "kernel"))
     return function
 
 
 def inlined(function: Function) -> Function:
     """A kernel that runs so often that a call would cost more than its work."""
-    _unregistered.append((function, function, True))
+    _unregistered.append((function, function, "inlined"))
+    return function
+
+
+def overlapping(function: Function) -> Function:
+    """A kernel whose arguments may overlap."""
+    _unregistered.append((function, function, "overlapping"))
     return function
 
 
@@ -34,7 +48,7 @@ def on_floats(replacement: Callable[..., Any]) -> Callable[[Function], Function]
     """Let compiled code call `replacement` wherever it names the decorated function."""
 
     def register(function: Function) -> Function:
-        _unregistered.append((function, replacement, True))
+        _unregistered.append((function, replacement, "inlined"))
         return function
 
     return register
@@ -66,12 +80,21 @@ def compiled(function: Callable[..., Any], update: Any = None) -> Callable[..., 
 
 
 def _register() -> None:
+    from numba.core.compiler import Compiler
     from numba.extending import overload
+
+    class Restricted(Compiler):
+        """Declares that arguments do not overlap, as `restrict` does in C."""
+
+        def define_pipelines(self) -> Any:
+            self.state.flags.noalias = True
+            return super().define_pipelines()
 
     with _lock:
         while _unregistered:
-            function, body, inline = _unregistered.pop()
-            options = {**_OPTIONS, "forceinline": inline}
+            function, body, kind = _unregistered.pop()
+            compiler = Compiler if kind == "overlapping" else Restricted
+            options = {**_OPTIONS, "forceinline": kind == "inlined", "pipeline_class": compiler}
             overload(function, jit_options=options, strict=False)(_always(body))
 
 

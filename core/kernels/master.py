@@ -31,44 +31,33 @@ def tilted_average(state: State) -> None:
 
 
 @inlined
-def strongly_convex_surrogate(state: State, i: int) -> None:
-    """The paper's equation (1): s(u) = −η⟨x − u, g⟩ + η²G²‖x − u‖²."""
-    eta, g, loss = state.eta[i], state.gradient, 0
-    for j in range(len(g)):
-        gap = eta * (state.points[i, j] - state.play[j])
-        partial = g[j] + gap
-        loss += gap * partial
-        state.slopes[i, j] = eta * (partial + gap)
-    _charge(state, i, loss)
-
-
-@inlined
-def exp_concave_surrogate(state: State, i: int) -> None:
-    """MetaGrad's ℓ(u) = −ηr + η²r², with r = ⟨x − u, g⟩."""
-    z = _scaled_regret(state, i)
-    for j in range(len(state.play)):
-        state.slopes[i, j] = state.eta[i] * (1 - 2 * z) * state.gradient[j]
-    _charge(state, i, z * (z - 1))
-
-
-@inlined
-def convex_surrogate(state: State, i: int) -> None:
-    """Maler's c(u) = −ηr + (ηGD)²."""
-    eta = state.eta[i]
-    for j in range(len(state.play)):
-        state.slopes[i, j] = eta * state.gradient[j]
-    _charge(state, i, eta * eta - _scaled_regret(state, i))
-
-
-@inlined
-def _scaled_regret(state: State, i: int) -> Number:
-    r = 0
-    for j in range(len(state.play)):
-        r += (state.play[j] - state.points[i, j]) * state.gradient[j]
-    return state.eta[i] * r
-
-
-@inlined
-def _charge(state: State, i: int, loss: Number) -> None:
+def charge(state: State, i: int, loss: Number) -> None:
     state.surrogates[i] = loss
     state.losses[i] += loss
+
+
+@inlined
+def strongly_convex_surrogate(state: State, i: int, j: int) -> tuple[Number, Number]:
+    """Coordinate j of the paper's s(u) = −η⟨x − u, g⟩ + η²G²‖x − u‖², and of its gradient."""
+    eta = state.eta[i]
+    gap = eta * (state.points[i, j] - state.play[j])
+    partial = state.gradient[j] + gap
+    return gap * partial, eta * (partial + gap)
+
+
+@inlined
+def linear_surrogate(state: State, i: int, j: int) -> tuple[Number, Number]:
+    """Coordinate j of −η⟨x − u, g⟩, and of its gradient."""
+    slope = state.eta[i] * state.gradient[j]
+    return slope * (state.points[i, j] - state.play[j]), slope
+
+
+@inlined
+def exp_concave_surrogate(state: State, i: int) -> Number:
+    """MetaGrad's ℓ(u) = −z + z² with z = η⟨x − u, g⟩. Its gradient goes to `state.slopes`."""
+    z = 0
+    for j in range(len(state.play)):
+        z -= linear_surrogate(state, i, j)[0]
+    for j in range(len(state.play)):
+        state.slopes[i, j] = state.eta[i] * (1 - 2 * z) * state.gradient[j]
+    return z * (z - 1)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from regretcheck.core.arithmetic import Array, Number
-from regretcheck.core.kernels.jit import inlined, kernel
+from regretcheck.core.kernels.jit import inlined, overlapping
 from regretcheck.core.kernels.state import ROUND, State
 
 Update = Callable[[State], None]
 
 
-@kernel
+@overlapping
 def play_rounds(
     update: Update,
     state: State,
@@ -40,7 +40,7 @@ def play_rounds(
     return regret
 
 
-@kernel
+@overlapping
 def play_games(
     update: Update,
     state: State,

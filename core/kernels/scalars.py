@@ -44,3 +44,9 @@ def midpoint(x: Number) -> Number:
 def roundoff(x: Number) -> Number:
     """The relative spacing of numbers of the type of x."""
     return arb(2) ** (1 - ctx.prec) if type(x) is arb else +mpmath.eps
+
+
+@on_floats(lambda x: 0.0 if abs(x) < 1e-300 else x)
+def flush(x: Number) -> Number:
+    """x, but a float that decays for ever stops at 0 and not among the slow denormals."""
+    return x

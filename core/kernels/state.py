@@ -32,7 +32,7 @@ class State(NamedTuple):
     eta: Array  # [K]
     alpha: Array  # [K]
     tilt: Array  # [K] the prior times eta
-    lower: Array  # [d]
+    lower: Array  # [d] infinite for a ball
     upper: Array  # [d]
     center: Array  # [d]
     # Scratch space.
@@ -77,4 +77,6 @@ def _places(layout: Layout) -> list[tuple[int, int, tuple[int, ...]]]:
         shape = shapes.get(name, (d,))
         places.append((start, start + prod(shape), shape))
         start += prod(shape)
+        if d >= 64:  # Parts that lie a power of two apart would compete for the same cache lines.
+            start += -start % 8 + 24
     return places

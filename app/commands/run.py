@@ -1,0 +1,92 @@
+"""`regretcheck run`: a learner's regret on one game."""
+
+import sys
+from contextlib import redirect_stdout
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from regretcheck.commands.terminal import Exit, JsonFlag, print_json, progress_bar
+
+if TYPE_CHECKING:
+    from regretcheck.core.measure import Measurement
+
+SHOWN_COORDINATES = 6
+
+
+def run(
+    game: Annotated[Path, typer.Argument(help="A game file.")],
+    learner: Annotated[
+        str | None,
+        typer.Option(
+            help="A built-in name, or FILE.py:NAME, which runs that file. "
+            "By default the learner that a witness is about, or else repaired."
+        ),
+    ] = None,
+    bits: Annotated[int | None, typer.Option(help="Give the regret to this many bits.")] = None,
+    trace: Annotated[
+        Path | None, typer.Option(help="Write each round's play and gradient to a CSV file.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing trace.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play a game and print the regret, with no digit that rounding leaves in doubt."""
+    from regretcheck import running
+    from regretcheck.core.transcript import Misbehaved
+
+    try:
+        # What a user's learner prints must not end up in the result.
+        with progress_bar("Playing") as progress, redirect_stdout(sys.stderr):
+            result = running.run(game, learner, bits, trace, force, progress)
+    except Misbehaved as fault:
+        print(f"misbehaved: {fault}", file=sys.stderr)
+        if as_json:
+            print_json({"learner": learner, "misbehaved": str(fault), "round": fault.round})
+        raise typer.Exit(Exit.FINDING) from None
+    if as_json:
+        print_json(_to_json(result, as_strings=bits is not None))
+    else:
+        print(_describe(result))
+
+
+def _describe(result: "Measurement") -> str:
+    game, point = result.game, list(result.comparator)
+    if len(point) > SHOWN_COORDINATES:
+        point[SHOWN_COORDINATES:] = ["..."]
+    rows = {
+        "learner": result.learner,
+        "game": f"T = {game.horizon:,} on a {game.domain.kind} with d = {game.dimension}",
+        "regret": result.digits,
+        "against": f"({', '.join(point)})",
+        "digits": _method(result),
+    }
+    return "\n".join(f"{name:<9}{value}" for name, value in rows.items())
+
+
+def _method(result: "Measurement") -> str:
+    bits = result.arithmetic.bits
+    if result.transcript:
+        return "certified for this program's plays"
+    if result.certified:
+        return f"certified in ball arithmetic at {bits} bits"
+    return f"estimated from perturbed runs at {bits} bits"
+
+
+def _to_json(result: "Measurement", as_strings: bool) -> dict[str, Any]:
+    def number(digits: str) -> str | float:
+        text = digits.partition(" ")[0]
+        # Past the range of floats only a string keeps the value.
+        return text if as_strings or Decimal(repr(float(text))) != Decimal(text) else float(text)
+
+    return {
+        "learner": result.learner,
+        "regret": number(result.digits),
+        "error": result.error,
+        "certified": result.certified,
+        "bits": result.arithmetic.bits,
+        "rounds": result.game.horizon,
+        "dimension": result.game.dimension,
+        "comparator": [number(x) for x in result.comparator],
+    }

@@ -1,0 +1,54 @@
+"""Playing one game, for `regretcheck run` and for Python."""
+
+from contextlib import nullcontext
+from math import log10
+from os import PathLike
+from pathlib import Path
+
+from regretcheck.core.errors import InputError
+from regretcheck.core.game import Game
+from regretcheck.core.gamefile import load_game
+from regretcheck.core.learners import is_built_in, load_learner
+from regretcheck.core.measure import Measurement, measure
+from regretcheck.core.rationals import excerpt
+from regretcheck.core.run import Progress
+from regretcheck.core.stepwise import Factory
+from regretcheck.core.trace import trace_writer
+
+
+def run(
+    game: Game | str | PathLike[str],
+    learner: str | Factory | None = None,
+    bits: int | None = None,
+    trace: str | PathLike[str] | None = None,
+    force: bool = False,
+    progress: Progress | None = None,
+) -> Measurement:
+    """A learner's regret on a game or game file, with no wrong digit.
+
+    The learner defaults to the one that a witness is about, and else to `repaired`. `bits` asks
+    for that accuracy. `trace` names a CSV file for the plays and gradients, which is replaced only
+    under `force`.
+    """
+    game = game if isinstance(game, Game) else load_game(game)
+    learner = _default_learner(game) if learner is None else learner
+    factory = load_learner(learner) if isinstance(learner, str) else learner
+    digits = max(17, int((bits or 0) * log10(2)))
+    writer = trace_writer(Path(trace), game.dimension, digits, force) if trace else nullcontext()
+    with writer as watch:
+        return measure(game, factory, bits, progress, watch)
+
+
+def _default_learner(game: Game) -> str:
+    if game.learner is not None:
+        if not is_built_in(game.learner):
+            raise InputError(
+                f"the game names the learner {excerpt(game.learner)}, which is not built in. A "
+                "game file never runs code: if you trust that learner, name it with --learner"
+            )
+        return game.learner
+    if game.claim is not None:
+        from regretcheck.proofs.catalogue import find_claim
+
+        return find_claim(game.claim).learner or "repaired"
+    return "repaired"

@@ -1,0 +1,99 @@
+"""How fast the paper's algorithm runs here, against the same loops in C and against NumPy.
+
+    python benchmarks/learner_speed.py
+
+It needs gcc. Each time is the least CPU time of several runs on one thread, and regretcheck's
+covers the whole public call. The exit code is 1 if a target is missed.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from statistics import geometric_mean
+
+import numpy as np
+from learner_baselines import Workload, in_c, in_numpy
+
+from regretcheck.core.arithmetic import Array
+from regretcheck.core.batch import Balls, Batch, Boxes, play_batch
+from regretcheck.core.domains import Ball, Box
+from regretcheck.core.game import Problem
+from regretcheck.core.play import play_arrays
+
+# Games, rounds, dimension, and how many times as fast as NumPy the box must be.
+ROWS = [(1, 2**16, 1, 100), (1, 2**16, 2, 100), (1, 2**16, 16, 100), (1, 2**13, 1024, 10)]
+ROWS += [(4096, 256, 2, 25)]
+MEAN_AGAINST_C, WORST_AGAINST_C = 1.25, 1.75
+LOSSES, CURVATURE = 8, 0.1
+
+
+def workload(kind: str, games: int, rounds: int, d: int) -> Workload:
+    """Noisy losses that push towards the boundary. `repaired` would rarely project on the ball."""
+    rng = np.random.default_rng(0)
+    linear = rng.normal(size=(games, LOSSES, d)) + rng.normal(size=(games, 1, d)) / 2
+    linear *= (1 - CURVATURE / 2) / np.linalg.norm(linear, axis=-1).max(axis=-1)[:, None, None]
+    learner = "paper" if kind == "ball" else "repaired"
+    curvature = np.full((games, LOSSES), CURVATURE)
+    return Workload(learner, kind, curvature, linear, rng.integers(LOSSES, size=rounds))
+
+
+def in_regretcheck(work: Workload) -> Callable[[], Array]:
+    d, ball = work.dimension, work.kind == "ball"
+    corner = np.full(d, work.side)
+    if len(work.linear) > 1:
+        domains = Balls(0 * corner, 0.5) if ball else Boxes(-corner, corner)
+        batch = Batch(domains, 1, 1, CURVATURE, 1, work.curvature, work.linear, work.schedule)
+        return lambda: play_batch(batch, work.learner, threads=1).regret
+    domain = Ball(0 * corner, 0.5) if ball else Box(-corner, corner)
+    problem = Problem(d, len(work.schedule), 1, 1, CURVATURE, 1, domain)
+    losses = work.curvature[0], work.linear[0]
+    return lambda: play_arrays(problem, *losses, work.learner, schedule=work.schedule).regret
+
+
+def timed(job: Callable[[], Array]) -> tuple[float, Array]:
+    start = time.process_time()
+    result = job()
+    return time.process_time() - start, result
+
+
+def race(work: Workload) -> tuple[float, float, float]:
+    """The seconds of regretcheck, C and NumPy, once they are seen to agree."""
+    ours = in_regretcheck(work)
+    laps = [(timed(ours), timed(lambda: in_c(work))) for _ in range(10)]
+    (seconds, regret), (c_seconds, c_loss) = (
+        min(r, key=lambda x: x[0]) for r in zip(*laps, strict=True)
+    )
+    numpy_seconds, numpy_loss = min(
+        (timed(lambda: in_numpy(work)) for _ in range(2)), key=lambda x: x[0]
+    )
+    for loss in c_loss, numpy_loss:
+        np.testing.assert_allclose(loss - work.least_loss(), regret, rtol=1e-6, atol=1e-6)
+    return seconds, c_seconds, numpy_seconds
+
+
+def main() -> int:
+    print("| Domain | Games | T | d | ns a round | Time / C | NumPy / time |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    against_c, missed = [], []
+    for kind in "box", "ball":
+        for games, rounds, d, speedup in ROWS:
+            ours, c, numpy = race(workload(kind, games, rounds, d))
+            print(
+                f"| {kind} | {games} | {rounds} | {d} | {ours / games / rounds * 1e9:.0f} "
+                f"| {ours / c:.2f} | {numpy / ours:.0f} |",
+                flush=True,
+            )
+            against_c.append(ours / c)
+            if kind == "box" and numpy / ours < speedup:
+                missed.append(f"{speedup} times NumPy for {games} game(s) at d = {d}")
+    mean, worst = geometric_mean(against_c), max(against_c)
+    print(f"\nTime / C: geometric mean {mean:.2f}, worst {worst:.2f}")
+    if mean > MEAN_AGAINST_C or worst > WORST_AGAINST_C:
+        missed.append(f"a mean of {MEAN_AGAINST_C} and a worst row of {WORST_AGAINST_C} times C")
+    for target in missed:
+        print(f"Missed: {target}")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
