@@ -8,6 +8,7 @@ import typer
 
 from regretcheck.commands.explain import explain
 from regretcheck.commands.export import export
+from regretcheck.commands.run import run
 from regretcheck.commands.terminal import Exit, print_json
 from regretcheck.commands.test import test
 from regretcheck.commands.vectors import vectors
