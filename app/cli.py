@@ -18,6 +18,7 @@ from regretcheck.core.errors import InputError, Undecided
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(verify)
 app.command()(explain)
+app.command()(run)
 app.command()(test)
 app.command()(vectors)
 app.command()(export)
