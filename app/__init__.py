@@ -7,8 +7,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from regretcheck.core.arithmetic import FLOAT64 as FLOAT64
+    from regretcheck.core.arithmetic import Arb as Arb
+    from regretcheck.core.arithmetic import Mpmath as Mpmath
+    from regretcheck.core.batch import Balls as Balls
+    from regretcheck.core.batch import Batch as Batch
+    from regretcheck.core.batch import Boxes as Boxes
+    from regretcheck.core.batch import play_batch as play_batch
+    from regretcheck.core.domains import Ball as Ball
+    from regretcheck.core.domains import Box as Box
     from regretcheck.core.errors import InputError as InputError
     from regretcheck.core.errors import Undecided as Undecided
+    from regretcheck.core.game import Block as Block
+    from regretcheck.core.game import Game as Game
+    from regretcheck.core.game import Loss as Loss
+    from regretcheck.core.game import Problem as Problem
+    from regretcheck.core.gamefile import load_game as load_game
+    from regretcheck.core.gamefile import save_game as save_game
+    from regretcheck.core.learners import LEARNERS as LEARNERS
+    from regretcheck.core.learners import load_learner as load_learner
+    from regretcheck.core.measure import Measurement as Measurement
+    from regretcheck.core.play import Misbehaved as Misbehaved
+    from regretcheck.core.play import PrecisionLost as PrecisionLost
+    from regretcheck.core.play import Run as Run
+    from regretcheck.core.play import play as play
+    from regretcheck.core.play import play_arrays as play_arrays
     from regretcheck.explanation import explain as explain
     from regretcheck.proofs.catalogue import CLAIMS as CLAIMS
     from regretcheck.proofs.claims import Claim as Claim
@@ -22,6 +45,7 @@ if TYPE_CHECKING:
     from regretcheck.property_tests.conformance.suite import check_program as check_program
     from regretcheck.property_tests.conformance.traces import check_trace as check_trace
     from regretcheck.property_tests.conformance.vectors import write_vectors as write_vectors
+    from regretcheck.running import run as run
     from regretcheck.verification import verify as verify
 
 _HOMES = {
