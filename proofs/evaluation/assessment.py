@@ -1,6 +1,7 @@
 """A statement on a run: whether it holds, and the expert, round and point that decide it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
@@ -56,8 +57,17 @@ def assess(statement: Term, model: Model, slack: float | None = None) -> Assessm
     """`slack` is how far a comparison may fail, relative to the size of its terms, before that
     counts. By default it is 0 in Arb, and otherwise 2^(−2·bits/3).
     """
-    formulas = Formulas(model, slack)
-    with model.arithmetic.precision(), np.errstate(all="ignore"):
+    return _assess(statement, Formulas(model, slack))
+
+
+def assess_all(statements: Iterable[Term], model: Model) -> list[Assessment]:
+    """`assess` for each statement. What they have in common is computed once."""
+    formulas = Formulas(model)
+    return [_assess(statement, formulas) for statement in statements]
+
+
+def _assess(statement: Term, formulas: Formulas) -> Assessment:
+    with formulas.model.arithmetic.precision(), np.errstate(all="ignore"):
         try:
             truth = formulas(statement)
         except Undefined as error:

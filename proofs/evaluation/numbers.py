@@ -65,6 +65,7 @@ class Numbers:
     def __init__(self, model: Model) -> None:
         self.model, self.arithmetic = model, model.arithmetic
         self.known: dict[Term, Value] = dict(model.values)
+        self._sizes: dict[Term, Array] = {}
 
     def __call__(self, term: Term) -> Value:
         if term in self.known:
@@ -82,10 +83,18 @@ class Numbers:
 
     def size(self, term: Term) -> Array:
         """What the term would be if nothing in it cancelled: the scale of its rounding error."""
+        if term in self._sizes:
+            return self._sizes[term]
+        size = self._size(term)
+        if term.op == "sum" or size.size <= MOST_KEPT:
+            self._sizes[term] = size
+        return size
+
+    def _size(self, term: Term) -> Array:
         if term.op in ("add", "sub"):
             return self.size(term.args[0]) + self.size(term.args[1])
         if term.op == "mul":
-            return self.size(term.args[0]) * self.size(term.args[1])
+            return self._product(term, *map(self.size, term.args))
         if term.op == "neg":
             return self.size(term.args[0])
         if term.op == "sum" and term not in self.model.values:
@@ -107,7 +116,16 @@ class Numbers:
                 return exact
         elif term.sort == INT and term.op in RING:
             return RING[term.op](*values)
+        if term.op == "mul":
+            return self._product(term, *map(self.rounded, values))
         return self._approximately(term.op, *map(self.rounded, values))
+
+    def _product(self, term: Term, a: Array, b: Array) -> Array:
+        """In the kernel's logic 1/0 is some real number, so 0/0 is 0. AdaGrad's step meets that."""
+        if term.args[1].op != "inv":
+            return a * b
+        by_zero = self.rounded(self(term.args[1].args[0])) == 0
+        return np.where(by_zero & (a == 0), a, a * b) if by_zero.any() else a * b
 
     def _approximately(self, op: str, a: Array, *others: Array) -> Value:
         number = self.arithmetic
