@@ -134,5 +134,5 @@ def _refute(claim: Claim, witness: str, progress: Progress | None) -> Finding:
     if assessment.case is None or not certificate.violated:
         cause = assessment.reason or "the claim holds on it"
         return Finding(claim, "undecided", f"{witness}.json refutes nothing: {cause}", failed=True)
-    reason = f"{witness}.json gives {Counterexample.of(claim, certificate, 8).sides}"
+    reason = f"{Counterexample.of(claim, certificate, 8).sides} in game {witness}"
     return Finding(claim, "refuted", reason, certificate=certificate)

@@ -128,8 +128,8 @@ class _Sheet:
                 self.scopes.append(("fix", len(self.formulas)))
                 self.formulas.append(name)
             case "assume", [], [Term() as formula]:
-                self.scopes.append(("assume", len(self.formulas)))
                 self.write(formula)
+                self.scopes.append(("assume", len(self.formulas) - 1))
             case "close", [conclusion], [] if self.scopes:
                 self._close(conclusion)
             case "certificate", [], [goal]:
