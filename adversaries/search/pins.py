@@ -1,0 +1,133 @@
+"""The parts of a game that a search must not vary."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from regretcheck.core.domains import Ball, Box, Domain
+from regretcheck.core.errors import InputError
+from regretcheck.core.game import Game, Loss
+from regretcheck.core.rationals import approximately, excerpt, rational
+from regretcheck.proofs.kernel.terms import Term
+
+LONGEST = 16384
+MAX_ROUNDS = 2**22
+MAX_DIMENSION = 1024
+# The search computes in float64.
+MAX_EXPONENT = 100
+
+_NAMES = {"T", "d", "G", "D", "lam", "delta", "domain"}
+_ALIASES = {"lambda": "lam", "λ": "lam", "δ": "delta", "t": "T", "g": "G"}
+
+Fixed = Mapping[str, Any] | Iterable[tuple[str, Any]]
+
+
+@dataclass(frozen=True)
+class Pins:
+    """None leaves a part free. A free T stays at or below `longest`."""
+
+    T: int | None = None
+    d: int | None = None
+    G: Fraction | None = None
+    D: Fraction | None = None
+    lam: Fraction | None = None
+    delta: Fraction | None = None
+    kind: str | None = None
+    domain: Domain | None = None
+    longest: int = LONGEST
+
+    @staticmethod
+    def of(fix: Fixed = (), statement: Term | None = None, longest: int = LONGEST) -> "Pins":
+        """What the user fixed, and what the statement's premises fix, as in G = 1 ⟹ ..."""
+        values: dict[str, Any] = {}
+        for typed, value in fix.items() if isinstance(fix, Mapping) else fix:
+            if (name := _name(typed)) in values:
+                raise InputError(f"{name} is fixed twice")
+            values[name] = value if name == "domain" else _number(name, value)
+        for name, value in _premises(statement):
+            if values.setdefault(name, _number(name, value)) != value:
+                raise InputError(f"the claim needs {name} = {approximately(value)}")
+        domain = values.pop("domain", None)
+        pins = Pins(**values, longest=values.get("T") or _whole("longest", longest, MAX_ROUNDS))
+        return pins if domain is None else _with_domain(pins, domain)
+
+
+def _name(typed: str) -> str:
+    name = typed.strip()
+    name = name if name in _NAMES else _ALIASES.get(name.lower(), name.lower())
+    if name not in _NAMES:
+        raise InputError(f"cannot fix {excerpt(typed)}: the names are T d G D lam delta domain")
+    return name
+
+
+def _number(name: str, value: object) -> Fraction | int:
+    if name in ("T", "d"):
+        return _whole(name, value, MAX_ROUNDS if name == "T" else MAX_DIMENSION)
+    number, limit = rational(value, name), 10**MAX_EXPONENT
+    if not (1 / Fraction(limit) <= number <= limit or (name == "lam" and number == 0)):
+        raise InputError(
+            f"{name} must be {'0 or ' * (name == 'lam')}from 1e-{MAX_EXPONENT} to "
+            f"1e{MAX_EXPONENT} in a search, not {approximately(number)}"
+        )
+    # 0.1 in Python means 1/10, and a witness with short numbers is easier to read.
+    return rational(str(value)) if isinstance(value, float) else number
+
+
+def _whole(name: str, value: object, largest: int) -> int:
+    number = rational(value, name)
+    if number.denominator != 1 or not 1 <= number <= largest:
+        shown = approximately(number)
+        raise InputError(f"{name} must be a whole number from 1 to {largest:,}, not {shown}")
+    return int(number)
+
+
+def _premises(statement: Term | None) -> Iterable[tuple[str, Fraction]]:
+    while statement is not None and statement.op == "implies":
+        premise, statement = statement.args
+        yield from _equations(premise)
+
+
+def _equations(premise: Term) -> Iterable[tuple[str, Fraction]]:
+    if premise.op == "and":
+        for part in premise.args:
+            yield from _equations(part)
+    elif premise.op == "eq":
+        sides = {side.op: side.label for side in premise.args}
+        if {"symbol", "number"} == set(sides) and sides["symbol"][0] in _NAMES:
+            yield sides["symbol"][0], sides["number"][0]
+
+
+def _with_domain(pins: Pins, given: object) -> Pins:
+    if isinstance(given, str) and given.strip().lower() in ("box", "ball"):
+        return replace(pins, kind=given.strip().lower())
+    domain = given if isinstance(given, Box | Ball) else _cube(given, pins.d or 1)
+    if pins.d not in (None, domain.dimension):
+        raise InputError(f"d is fixed to {pins.d}, but the domain has d = {domain.dimension}")
+    if domain.squared_diameter == 0:
+        raise InputError("the fixed domain is a single point")
+    D = _number("D", pins.D or _root_rounded_up(domain.squared_diameter))
+    lam = pins.lam or Fraction()
+    if pins.G and domain.squared_diameter * lam**2 > 4 * pins.G**2:
+        raise InputError("no loss with the fixed lam has gradients within G on the fixed domain")
+    Game(domain, 1, D, 0, losses=[Loss(0, [0] * domain.dimension)])  # checks Assumption 2
+    d = _whole("d", domain.dimension, MAX_DIMENSION)
+    return replace(pins, d=d, D=Fraction(D), kind=domain.kind, domain=domain)
+
+
+def _cube(given: object, dimension: int) -> Box:
+    ends = given.strip(" []()").split(",") if isinstance(given, str) else given
+    if not isinstance(ends, list | tuple) or len(ends) != 2:
+        raise InputError(f"domain must be box, ball or [LOW,HIGH], not {excerpt(given)}")
+    low, high = (str(end) for end in ends)
+    return Box([low] * dimension, [high] * dimension)
+
+
+def _root_rounded_up(square: Fraction) -> Fraction:
+    """The root itself if it is rational, and otherwise a few digits of it."""
+    top, bottom = square.as_integer_ratio()
+    if (root := Fraction(math.isqrt(top), math.isqrt(bottom))) ** 2 == square:
+        return root
+    unit = Fraction(10) ** (round(math.log10(top) - math.log10(bottom)) // 2 - 4)
+    return (math.isqrt(math.floor(square / unit**2)) + 1) * unit

@@ -1,0 +1,137 @@
+"""A plan as an exact game, with numbers of a chosen length."""
+
+import math
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from regretcheck.adversaries.prefixes import first_rounds, repeated
+from regretcheck.adversaries.search.pins import Pins
+from regretcheck.adversaries.search.plans import Plans
+from regretcheck.core.arithmetic import FLOAT64, Array
+from regretcheck.core.batch import Batch, Boxes
+from regretcheck.core.domains import Ball, Box, Domain
+from regretcheck.core.errors import InputError
+from regretcheck.core.game import Block, Game, Loss
+
+FINEST = 14
+
+Built = TypeVar("Built")
+
+
+class Digits(NamedTuple):
+    """The significant digits of each part of a game. With 0, a constant is a power of ten."""
+
+    G: int = FINEST
+    D: int = FINEST
+    delta: int = FINEST
+    lam: int = FINEST
+    domain: int = FINEST
+    losses: int = FINEST
+
+    @staticmethod
+    def all(digits: int) -> "Digits":
+        return Digits(*[digits] * len(Digits._fields))
+
+
+def exact_game(plan: Plans, floats: Batch, pins: Pins, digits: Digits = Digits()) -> Game:  # noqa: B008
+    """`floats` is the decoded plan. With too few digits to meet the assumptions, `InputError`."""
+    G_float, D_float = floats.G.item(), floats.D.item()
+    G, D = pins.G or _short(G_float, digits.G), pins.D or _short(D_float, digits.D)
+    delta = pins.delta or _short(floats.delta.item() * D_float**2, digits.delta) / D**2
+    lam = pins.lam
+    if lam is None:
+        lam = _short(floats.lam.item() * D_float / G_float, digits.lam) * G / D
+
+    def checked(domain: Domain, linear: Iterable[Fraction]) -> Game:
+        return Game(domain, G, D, lam, delta, [Loss(lam, linear)])
+
+    def centred(domain: Domain) -> Game:
+        return checked(domain, -lam * _center(domain))
+
+    first, second = (np.ravel(part) / D_float for part in floats.domain)
+    is_box = isinstance(floats.domain, Boxes)
+    shaped = _box if is_box else _ball
+    domain = pins.domain or _pulled_in(
+        lambda share: centred(shaped(first, second, share, digits.domain, D)).domain, digits.domain
+    )
+    old_center = (first + second) / 2 if is_box else first
+    shift = -lam * _center(domain)
+
+    def loss(linear: Array) -> Loss:
+        slope = (linear + floats.lam.item() * D_float * old_center) / G_float
+
+        def scaled(share: float) -> Game:
+            rounded = G * _decimals(share * slope + FLOAT64.array(shift / G), digits.losses)
+            return checked(domain, rounded if share else shift)
+
+        return next(_pulled_in(scaled, digits.losses).rounds())
+
+    return Game(domain, G, D, lam, delta, _sequence(plan, [*map(loss, floats.linear[0])]))
+
+
+def _pulled_in(build: Callable[[float], Built], digits: int) -> Built:
+    """The first that is valid, of an object at its full size and at ever smaller shares of it."""
+    share, step = 1.0, 10.0**-digits / 4
+    while True:
+        try:
+            return build(share)
+        except InputError:
+            if share == 0:
+                raise
+        share, step = max(1 - step, 0), 2 * step
+
+
+def _box(lower: Array, upper: Array, share: float, digits: int, D: Fraction) -> Box:
+    sides = _decimals(share * (upper - lower), digits)
+    # The start keeps its place along each side, so one on the boundary stays there.
+    places = np.divide(lower, upper - lower)
+    low = _decimals(places * FLOAT64.array(sides), digits, largest=max(sides))
+    return Box(D * low, D * (low + sides))
+
+
+def _ball(center: Array, radius: Array, share: float, digits: int, D: Fraction) -> Ball:
+    (short,) = _decimals(share * radius, digits)
+    return Ball(D * _decimals(center * (float(short) / radius), digits, largest=short), D * short)
+
+
+def _center(domain: Domain) -> Array:
+    if isinstance(domain, Ball):
+        return np.array(domain.center)
+    return (np.array(domain.lower) + np.array(domain.upper)) / 2
+
+
+def _short(value: float, digits: int) -> Fraction:
+    if value and digits == 0:
+        return Fraction(10) ** round(math.log10(value))
+    return Fraction(f"{value:.{max(digits - 1, 0)}e}")
+
+
+def _decimals(values: Array, digits: int, largest: Fraction | None = None) -> Array:
+    """All to the same decimal place: where the largest of them has this many digits."""
+    size = min(float(largest or abs(values).max()), 1) or 1
+    unit = Fraction(10) ** (math.ceil(math.log10(size) - 1e-9) - max(digits, 1))
+    return np.array([round(Fraction(value) / unit) * unit for value in values.tolist()])
+
+
+def _sequence(plan: Plans, losses: list[Loss]) -> list[Loss | Block]:
+    counts = np.diff(plan.phase_ends()[0], prepend=0).tolist()
+    lap: list[Loss | Block] = []
+    for phase, count in enumerate(counts):
+        lap += repeated(_merged(losses[phase * plan.cycle :][: plan.cycle]), count)
+    laps = -(-plan.horizon // (sum(counts) * plan.cycle))
+    return _merged(first_rounds(repeated(_merged(lap), laps), plan.horizon))
+
+
+def _merged(items: Iterable[Loss | Block]) -> list[Loss | Block]:
+    """Equal neighbours as one loss."""
+    kept: list[Loss | Block] = []
+    for item in items:
+        last = kept[-1] if kept else None
+        if isinstance(last, Loss) and isinstance(item, Loss) and last.linear == item.linear:
+            kept[-1] = Loss(item.curvature, item.linear, last.repeat + item.repeat)
+        else:
+            kept.append(item)
+    return kept

@@ -1,0 +1,164 @@
+"""From a hit to a witness that a person can read: few rounds, few losses and short numbers."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from regretcheck.adversaries.prefixes import estimate
+from regretcheck.adversaries.replaying import unmet_hypothesis
+from regretcheck.adversaries.search.drawing import with_coordinates, with_cycle, with_phases
+from regretcheck.adversaries.search.plans import Gene, Plans
+from regretcheck.adversaries.search.rounding import Digits, exact_game
+from regretcheck.adversaries.search.scoring import CLEAR_MARGIN, MISBEHAVED, NO_MARGIN, Scorer
+from regretcheck.adversaries.search.tasks import EFFORT, Attempt, Found, Task, refine, start_climb
+from regretcheck.adversaries.target import Target
+from regretcheck.core.errors import InputError, Undecided
+from regretcheck.core.game import Game
+from regretcheck.core.play import Misbehaved
+
+SHRINKING_EFFORT = 2.0
+ROUNDING_EFFORT = 1.0
+
+
+def shrink(scorer: Scorer, hit: Found, deadline: float) -> Found:
+    """A smaller plan that keeps a clear margin, or most of a narrower one."""
+    shrinker = _Shrinker(scorer, hit, deadline)
+    shrinker.shorten(roughly=True)
+    while shrinker.simplify():
+        pass
+    shrinker.shorten(roughly=False)
+    shrinker.neutralise()
+    return shrinker.found
+
+
+def tidy(scorer: Scorer, tightest: Found, deadline: float) -> Found:
+    """The same plan, with plain values for the constants that do not matter."""
+    shrinker = _Shrinker(scorer, tightest, deadline)
+    if scorer.cost(tightest.plan) < EFFORT / 16:
+        shrinker.neutralise()
+    return shrinker.found
+
+
+def round_off(target: Target, scorer: Scorer, found: Found, deadline: float) -> Game:
+    """The exact game with the shortest numbers that keep half of such a margin."""
+    plan, floor = found.plan, _floor(found.margin, CLEAR_MARGIN / 2, 1 / 2)
+    floats, effort = scorer.decode(plan), 0.0
+
+    def keeping_margin(digits: Digits) -> Game | None:
+        nonlocal effort
+        effort += scorer.cost(plan)
+        try:
+            game = exact_game(plan, floats, scorer.pins, digits)
+        except InputError:
+            return None
+        return game if _margin(target, game) >= floor else None
+
+    def may_go_on() -> bool:
+        return effort < ROUNDING_EFFORT and time.monotonic() < deadline
+
+    for length in (1, 2, 3, 4, 6, 9) if may_go_on() else (4, 7):
+        if game := keeping_margin(digits := Digits.all(length)):
+            break
+    else:
+        return exact_game(plan, floats, scorer.pins)
+    for part in Digits._fields:
+        for fewer in range(0 if part in ("G", "D", "delta") else 1, length):
+            if may_go_on() and (shorter := keeping_margin(digits._replace(**{part: fewer}))):
+                game, digits = shorter, digits._replace(**{part: fewer})
+                break
+    return game
+
+
+def _floor(margin: float, clear: float, share: float) -> float:
+    """The least margin that a simpler game may have."""
+    if margin == MISBEHAVED:
+        return margin
+    return min(clear, share * margin) if margin > 0 else margin - 1e-5 * abs(1 + margin)
+
+
+def _margin(target: Target, game: Game) -> float:
+    try:
+        return estimate(target, game).margin
+    except Undecided:
+        return NO_MARGIN
+    except Misbehaved:
+        return NO_MARGIN if unmet_hypothesis(target.statement, game) else MISBEHAVED
+
+
+class _Shrinker:
+    def __init__(self, scorer: Scorer, hit: Found, deadline: float) -> None:
+        self.found, self._scorer, self._deadline = hit, scorer, deadline
+        self._floor = _floor(hit.margin, CLEAR_MARGIN, 0.9)
+        self._effort, self._attempts = 0.0, 0
+
+    def accepts(self, plan: Plans, retune: float = 0) -> bool:
+        """Take the plan if it is a clear hit, at once or after this much effort of CMA-ES."""
+        if self._effort > SHRINKING_EFFORT or time.monotonic() > self._deadline:
+            return False
+        self._attempts += 1
+        task = Task("refine", self._attempts, 2**62, seconds=self._deadline - time.monotonic())
+        attempt = Attempt(self._scorer, task, retune, enough=self._floor)
+        _, found = attempt.score(plan)
+        cheap = self._scorer.cost(plan) < retune / 64 and self._effort < SHRINKING_EFFORT * 3 / 4
+        if cheap and NO_MARGIN < found.margin < self._floor < MISBEHAVED:
+            refine(attempt, start_climb(attempt, plan, sigma=0.1))
+            (found,) = attempt.best.values()
+        self._effort += attempt.effort
+        if found.margin >= self._floor:
+            self.found = found
+        return found.margin >= self._floor
+
+    def shorten(self, roughly: bool) -> None:
+        """Bisect on the logarithm of T, to a factor of 2 or to two digits."""
+        too_short = 0
+        while self._scorer.pins.T is None:
+            plan, T = self.found.plan, self.found.plan.horizon
+            middle = math.sqrt(max(too_short, T / 4) * T) if too_short or not roughly else 1
+            middle = int(float(f"{middle:.2g}"))
+            if not too_short < middle < T or (roughly and 2 * too_short >= T):
+                return
+            if not self.accepts(replace(plan, horizon=middle), EFFORT * (not roughly)):
+                too_short = middle
+
+    def simplify(self) -> bool:
+        return any(self.accepts(plan, EFFORT / 2) for plan in self._simpler(self.found.plan))
+
+    def neutralise(self) -> None:
+        """Move each constant to its plainest value, or some way towards it."""
+        plan = self.found.plan
+        both = plan.scalar(Gene.G) + plan.scalar(Gene.D)
+        self.accepts(plan.with_scalar(Gene.G, both).with_scalar(Gene.D, 0))
+        plain = dict.fromkeys(Gene, 0.0) | {Gene.LAMBDA: -1.0, Gene.LAP: 1.0}
+        for gene in set(Gene) & set(plan.live_genes(self._scorer.pins)):
+            for share in 0, 1 / 4, 1 / 2, 3 / 4:
+                plan = self.found.plan
+                value = plain[gene] + share * (plan.scalar(gene) - plain[gene])
+                if self.accepts(plan.with_scalar(Gene(gene), value)) or gene > Gene.DELTA:
+                    break
+        for name in "aspect", "offset", "slopes":
+            plan, part = self.found.plan, getattr(self.found.plan, name)
+            options = 0 * part, np.sign(part), np.rint(np.clip(part, -1, 1))
+            any(self.accepts(replace(plan, **{name: option})) for option in options)
+
+    def _simpler(self, plan: Plans) -> Iterator[Plans]:
+        pins = self._scorer.pins
+        if plan.ball and pins.kind is None:
+            yield replace(plan, ball=False)
+        if pins.d is None:
+            strongest = np.argsort(-abs(plan.slopes).sum(axis=(0, 1, 2)))
+            for kept in _subsets(strongest.tolist()):
+                smaller = with_coordinates(plan, sorted(kept))
+                yield replace(smaller, ball=plan.ball and (len(kept) > 1 or pins.kind == "ball"))
+        longest = np.argsort(-plan.lengths[0])
+        yield from (with_phases(plan, sorted(kept)) for kept in _subsets(longest.tolist()))
+        yield from (with_cycle(plan, kept) for kept in _subsets([*range(plan.cycle)]))
+
+
+def _subsets(items: list[int]) -> list[list[int]]:
+    """Smaller choices, the smallest first. They favour the items at the front."""
+    count = len(items)
+    fronts = [items[:size] for size in sorted({1, count // 2, count - 1}) if 0 < size < count]
+    return fronts + [items[:n] + items[n + 1 :] for n in range(count - 1) if count <= 6]

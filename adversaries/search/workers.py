@@ -1,0 +1,163 @@
+"""Where tasks run: in this process, on the local cores, or on a Dask cluster."""
+
+import signal
+import site
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, redirect_stdout
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+import loky
+
+from regretcheck.adversaries.search.scoring import Scorer
+from regretcheck.adversaries.search.tasks import Report, Task, run_task
+from regretcheck.core.errors import InputError
+from regretcheck.core.learners import BuiltIn, FromFile, _import
+
+CONNECTING_SECONDS = 10
+_ALONE_SECONDS = 1.0  # many searches end before other processes could start
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+_one_at_a_time = threading.Lock()  # terms and the evaluator's caches are not for threads
+
+
+class Workers:
+    """This process alone. `submit` gives a future with `done` and `result`."""
+
+    count = 1
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+
+    def submit(self, task: Task) -> Any:
+        future: Future[Report] = Future()
+        future.set_result(run_task(self._scorer, task))
+        return future
+
+    def close(self, unfinished: list[Any]) -> None:
+        """Give up these futures."""
+
+
+class LocalCores(Workers):
+    """One process a core. They stay for the next search, unless one is stuck."""
+
+    def __init__(self, scorer: Scorer, count: int) -> None:
+        super().__init__(scorer)
+        self.count, self._parcel = count, _pack(scorer)
+        self._pool: Any = None
+        self._started: Any = None
+        self._first_task: float | None = None
+
+    def submit(self, task: Task) -> Any:
+        # A user's learner may hang or crash, so only a built-in one is played here meanwhile.
+        if isinstance(self._scorer.learner, BuiltIn) and not self._ready():
+            return super().submit(task)
+        return self._start().submit(_run_packed, self._parcel, task)
+
+    def close(self, unfinished: list[Any]) -> None:
+        running = [future for future in unfinished if not future.cancel()]
+        if wait(running, timeout=0.5).not_done:
+            self._pool.shutdown(wait=False, kill_workers=True)
+
+    def _ready(self) -> bool:
+        self._first_task = self._first_task or time.monotonic()
+        if self._started is None and time.monotonic() > self._first_task + _ALONE_SECONDS:
+            self._started = self._start().submit(int)
+        return self._started is not None and self._started.done()
+
+    def _start(self) -> Any:
+        self._pool = self._pool or loky.get_reusable_executor(
+            self.count, initializer=_prepare_process, env=_ONE_THREAD
+        )
+        return self._pool
+
+
+class Cluster(Workers):
+    """A Dask cluster. Its scheduler gives the tasks of a lost worker to the others."""
+
+    def __init__(self, scorer: Scorer, address: str) -> None:
+        super().__init__(scorer)
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                "--scheduler needs Dask: in the clone, run pip install '.[cluster]'"
+            ) from None
+        self._parcel = _pack(scorer)
+        try:
+            self._client = Client(address, timeout=CONNECTING_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        try:
+            self._client.wait_for_workers(1, timeout=CONNECTING_SECONDS)
+        except TimeoutError:
+            self._client.close()
+            raise InputError(f"the Dask scheduler at {address} has no workers") from None
+        self.count = len(self._client.nthreads())
+
+    def submit(self, task: Task) -> Any:
+        return self._client.submit(_run_packed, self._parcel, task, pure=False)
+
+    def close(self, unfinished: list[Any]) -> None:
+        self._client.close()
+
+
+def open_workers(scorer: Scorer, count: int | None, scheduler: str | None) -> Workers:
+    if scheduler is not None:
+        return Cluster(scorer, scheduler)
+    count = count or loky.cpu_count()
+    return Workers(scorer) if count == 1 else LocalCores(scorer, count)
+
+
+def _prepare_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the search itself to handle
+
+
+def _run_packed(parcel: bytes, task: Task) -> Report:
+    with _one_at_a_time, redirect_stdout(sys.stderr):
+        return run_task(_unpack(parcel), task)
+
+
+@lru_cache(maxsize=4)
+def _unpack(parcel: bytes) -> Scorer:
+    return cloudpickle.loads(parcel)
+
+
+def _pack(scorer: Scorer) -> bytes:
+    """A user's learner travels as code, since its file need not exist on another machine."""
+    learner = scorer.learner
+    if isinstance(learner, FromFile):
+        learner = _import(learner.path, learner.attribute)
+    try:
+        with _by_value([] if isinstance(learner, BuiltIn) else _own_modules(learner)):
+            return cloudpickle.dumps(Scorer(scorer.statement, learner, scorer.pins))
+    except Exception as error:
+        raise InputError(
+            f"the learner cannot be sent to other processes ({error}): use --workers 1"
+        ) from None
+
+
+def _own_modules(learner: Any) -> list[ModuleType]:
+    """The module that defines the learner and those loaded from beside it, unless installed."""
+    home = getattr(sys.modules.get(getattr(learner, "__module__", "")), "__file__", None)
+    if home is None or any(Path(home).is_relative_to(path) for path in site.getsitepackages()):
+        return []
+    files = {module: getattr(module, "__file__", None) for module in list(sys.modules.values())}
+    return [m for m, file in files.items() if file and Path(file).parent == Path(home).parent]
+
+
+@contextmanager
+def _by_value(modules: list[ModuleType]) -> Iterator[None]:
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        yield
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)

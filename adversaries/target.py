@@ -1,0 +1,121 @@
+"""What a search attacks and a replay decides: a statement about a learner."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+from regretcheck.adversaries.bounds import parse_bound
+from regretcheck.core.errors import InputError
+from regretcheck.core.game import Game
+from regretcheck.core.learners import LEARNERS, is_built_in, learner_name, load_learner
+from regretcheck.core.rationals import excerpt
+from regretcheck.core.stepwise import Factory
+from regretcheck.proofs.catalogue import find_claim
+from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.kernel.terms import INT, PROP, REAL, Term
+from regretcheck.proofs.setting import best, regret
+
+DEFAULT_LEARNER = "repaired"
+
+Claimed = str | Claim | Term
+Bound = str | Term
+
+
+@dataclass(frozen=True)
+class Target:
+    """`claim` and `bound` say where the statement came from, if a game file can name that."""
+
+    statement: Term
+    learner: Factory
+    claim: Claim | None = None
+    bound: str | None = None
+
+    @staticmethod
+    def of(
+        claim: Claimed | None = None,
+        learner: str | Factory | None = None,
+        bound: Bound | None = None,
+    ) -> "Target":
+        """A claim, a statement, or a bound on the regret. The learner defaults to the claim's."""
+        if (claim is None) == (bound is None):
+            both = ", not both" if claim is not None else ""
+            raise InputError(f"name either a claim or a bound{both}")
+        if isinstance(claim, str):
+            claim = find_claim(claim)
+        if isinstance(claim, Claim):
+            if claim.statement is None:
+                raise InputError(
+                    f"{claim.id} is informal, so no game can break it. {claim.reading}"
+                )
+            return Target(claim.statement, _factory(learner or claim.learner), claim)
+        if claim is not None:
+            hint = "a statement compares two sides; pass a bound on the regret as `bound`"
+            return Target(_closed(claim, (PROP,), hint), _factory(learner))
+        text = bound if isinstance(bound, str) else None
+        hint = "a bound is a string or a term whose value is a number"
+        right = _closed(bound if text is None else parse_bound(text), (INT, REAL), hint)
+        return Target(regret(best) <= right, _factory(learner), bound=text)
+
+    @staticmethod
+    def of_witness(
+        game: Game,
+        claim: Claimed | None = None,
+        learner: str | Factory | None = None,
+        bound: Bound | None = None,
+    ) -> "Target":
+        """What the game names, unless the caller names another. It never runs a file it names."""
+        named = game.learner
+        if claim is None and bound is None:
+            claim, bound = game.claim, game.bound
+            if claim is None and bound is None:
+                raise InputError("the game names no claim and no bound: give --claim or --bound")
+        if learner is None and named is not None and not is_built_in(named):
+            raise InputError(
+                f"the game names the learner {excerpt(named)}, which is not built in. A game file "
+                "never runs code: if you trust that learner, name it with --learner FILE.py:NAME"
+            )
+        return Target.of(claim, learner or named, bound)
+
+    @property
+    def learner_name(self) -> str:
+        return learner_name(self.learner)
+
+    @property
+    def has_own_learner(self) -> bool:
+        """Whether this is a claim about the very learner that the claim speaks of."""
+        return self.claim is not None and self.learner == LEARNERS.get(self.claim.learner or "")
+
+    @property
+    def proved(self) -> bool:
+        """Whether the kernel accepts a proof of the statement for this learner."""
+        return self.claim is not None and self.has_own_learner and _accepted(self.claim)
+
+    def label(self, game: Game) -> Game:
+        """The game as a witness, which names this target."""
+        return replace(
+            game,
+            claim=self.claim and self.claim.id,
+            learner=None if self.has_own_learner else self.learner_name,
+            bound=self.bound,
+        )
+
+
+def _factory(learner: str | Factory | None) -> Factory:
+    if learner is None or isinstance(learner, str):
+        return load_learner(learner or DEFAULT_LEARNER)
+    if not callable(learner):
+        raise InputError(f"a learner is a name or a class, not {excerpt(learner)}")
+    return learner
+
+
+def _closed(term: object, sorts: tuple[str, ...], hint: str) -> Term:
+    if not isinstance(term, Term) or term.sort not in sorts or term.free:
+        raise InputError(f"cannot use {excerpt(term)}: {hint}")
+    return term
+
+
+@cache
+def _accepted(claim: Claim) -> bool:
+    if claim.id not in claim.theory.lemmas:
+        return False
+    claim.theory.kernel().check(claim.id, claim.formula)
+    return True

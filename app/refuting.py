@@ -1,0 +1,61 @@
+"""Looking for a game that breaks a bound, and deciding a bound on one game."""
+
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+
+from regretcheck.adversaries.certification import stored_witness, stored_witnesses
+from regretcheck.adversaries.replaying import Replay, replay_game
+from regretcheck.adversaries.search.driver import Budget, Status, run_search
+from regretcheck.adversaries.search.pins import LONGEST, Fixed
+from regretcheck.adversaries.search.result import SearchResult
+from regretcheck.adversaries.target import Bound, Claimed, Target
+from regretcheck.core.game import Game
+from regretcheck.core.gamefile import load_game
+from regretcheck.core.run import Progress
+from regretcheck.core.stepwise import Factory
+
+
+def search(
+    claim: Claimed | None = None,
+    *,
+    learner: str | Factory | None = None,
+    bound: Bound | None = None,
+    fix: Fixed = (),
+    budget: float | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    longest: int = LONGEST,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[Status], None] | None = None,
+) -> SearchResult:
+    """Look for a game that breaks a claim or a bound on the regret. It writes no file.
+
+    `claim` is an id, or a statement written with `regretcheck.notation`. `bound` is a formula such
+    as "3/2*G*D*sqrt(T)", or a term of that notation. `fix` pins any of T, d, G, D, lam, delta and
+    domain. The search ends at a certified counterexample, or after `budget` seconds (30 by
+    default) or `games` games. On Ctrl-C it raises a `KeyboardInterrupt` that has a `result`.
+    """
+    target, allowance = Target.of(claim, learner, bound), Budget(budget, games)
+    return run_search(target, allowance, fix, seed, longest, workers, scheduler, progress)
+
+
+def replay(
+    game: Game | str | PathLike[str],
+    claim: Claimed | None = None,
+    *,
+    learner: str | Factory | None = None,
+    bound: Bound | None = None,
+    progress: Progress | None = None,
+) -> Replay:
+    """Decide a claim or a bound on one game, in ball arithmetic.
+
+    `game` may be a path, or the name of a stored witness. Whatever is not given is read from the
+    game, except a learner that is not built in. A game outside the claim's hypotheses raises
+    `InputError`.
+    """
+    if not isinstance(game, Game):
+        is_stored = not Path(game).exists() and str(game) in stored_witnesses()
+        game = stored_witness(str(game)) if is_stored else load_game(game)
+    return replay_game(Target.of_witness(game, claim, learner, bound), game, progress)
