@@ -8,7 +8,9 @@ import typer
 
 from regretcheck.commands.explain import explain
 from regretcheck.commands.export import export
+from regretcheck.commands.replay import replay
 from regretcheck.commands.run import run
+from regretcheck.commands.search import search
 from regretcheck.commands.terminal import Exit, print_json
 from regretcheck.commands.test import test
 from regretcheck.commands.vectors import vectors
