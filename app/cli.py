@@ -21,6 +21,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(verify)
 app.command()(explain)
 app.command()(run)
+app.command()(replay)
+app.command()(search)
 app.command()(test)
 app.command()(vectors)
 app.command()(export)
