@@ -111,7 +111,7 @@ def _broadcast(batch: Batch) -> Batch:
 
 def _select(batch: Batch, games: slice | Array) -> Batch:
     assert batch.schedule is not None
-    domain = batch.domain._make(array[games] for array in batch.domain)
+    domain = type(batch.domain)(*(array[games] for array in batch.domain))
     G, D, lam, delta = (array[games] for array in (batch.G, batch.D, batch.lam, batch.delta))
     # One memory layout means one compiled signature.
     curvature, linear = (np.require(a[games], float, "CW") for a in (batch.curvature, batch.linear))

@@ -14,7 +14,7 @@ from regretcheck.core.arithmetic import FLOAT64, Array
 from regretcheck.core.errors import InputError
 from regretcheck.core.kernels.jit import compiled
 from regretcheck.core.kernels.projection import project_onto_ball
-from regretcheck.core.rationals import Exact, approximately, rational
+from regretcheck.core.rationals import Exact, approximately, positive, rational
 
 MAX_DIMENSION = 100_000
 
@@ -105,9 +105,7 @@ class Ball:
 
     def __init__(self, center: Iterable[Exact], radius: Exact) -> None:
         object.__setattr__(self, "center", exact_point(center, "center"))
-        object.__setattr__(self, "radius", rational(radius, "radius"))
-        if self.radius <= 0:
-            raise InputError(f"radius must be positive, not {approximately(self.radius)}")
+        object.__setattr__(self, "radius", positive(radius, "radius"))
 
     @property
     def dimension(self) -> int:

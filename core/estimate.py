@@ -1,11 +1,14 @@
 """The regret of a game that is too long for ball arithmetic, with a measured error."""
 
 import math
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from itertools import repeat
 
 import numpy as np
 
-from regretcheck.core.arithmetic import Arb, Arithmetic, Array, Number, ends
+from regretcheck.core.arithmetic import FLOAT64, Arb, Arithmetic, Array, Number, ends
 from regretcheck.core.machine import Algorithm, Machine, Noise
 from regretcheck.core.precision import PrecisionLost
 from regretcheck.core.run import Progress, Script
@@ -30,49 +33,65 @@ def estimate_regret(
     """A ball about the regret, from a run in float64 or mpmath. It is an estimate and no proof.
 
     Three twins play beside the run. Their losses are off by a few roundings, and after each stretch
-    their whole state is off by as much as if every rounding in it had gone one way: one way
-    throughout, the opposite way, and a new way each time.
+    their whole state is off by as much as if all roundings in it had added up: in one direction
+    throughout, in the opposite one, and in a new one each time.
     """
-    T = script.frame.horizon
-    machines = [Machine(algorithm, script.frame, arithmetic) for _ in range(4)]
-    u = script.frame.minimiser(script.total, arithmetic)
-    with arithmetic.precision(), np.errstate(all="ignore"):
-        epsilon = arithmetic.number(Fraction(2, 2**arithmetic.bits))
-        table = arithmetic.array(script.table)
-        errors = [_Signs(seed=0, way=1), _Signs(seed=0, way=-1), _Signs(seed=1, way=1)]
-        tables = [table, *(table + table * signs(table.shape) * 4 * epsilon for signs in errors)]
-        regrets, summing = [Fraction()] * 4, Fraction()
-        for done, schedule in script.stretches(machines[0].stretch, first=1):
-            size, stop = len(schedule), done + len(schedule)
-            for n, machine in enumerate(machines):
-                regret = machine.advance(tables[n], schedule, u, machine.history(0))
-                if not (machine.is_meaningful() and abs(regret) < math.inf):
-                    raise PrecisionLost(stop, T, arithmetic.bits)
-                regrets[n] += ends(regret)[0]
-            summing += size * abs(ends(regret)[0])
-            errors[:2] = _Signs(seed=0, way=1), _Signs(seed=0, way=-1)
-            for twin, signs in zip(machines[1:], errors, strict=True):
-                twin.perturb(signs.times(size * epsilon))
+    T, epsilon = script.frame.horizon, Fraction(2, 2**arithmetic.bits)
+    runs = [
+        _Twin(script, algorithm, arithmetic, sign * epsilon, steady)
+        for sign, steady in [(0, True), (1, True), (-1, True), (1, False)]
+    ]
+    with ThreadPoolExecutor(len(runs)) as pool:
+        # Only compiled code gains from threads, and all threads share mpmath's precision.
+        each: Callable[..., Iterator[bool]] = pool.map if arithmetic == FLOAT64 else map
+        for done, schedule in script.stretches(runs[0].machine.stretch, first=1):
+            if not all(list(each(_Twin.advance, runs, repeat(schedule)))):
+                raise PrecisionLost(done + len(schedule), T, arithmetic.bits)
             if progress:
-                progress(stop, T)
-    spread = max(abs(regret - regrets[0]) for regret in regrets)
+                progress(done + len(schedule), T)
+    regret = runs[0].regret
+    spread = max(abs(run.regret - regret) for run in runs)
     # The twins would not show the rounding in the sum of the rounds' regrets.
-    rounding = (summing + 4 * script.scale) * Fraction(2, 2**arithmetic.bits)
+    error = MARGIN * spread + (runs[0].summed + 4 * script.scale) * epsilon
     unit, balls = script.frame.G[0] * script.frame.D[0], Arb(arithmetic.bits + 64)
-    error = MARGIN * spread + rounding
     with balls.precision():
-        low, high = balls.array([(regrets[0] - error) * unit, (regrets[0] + error) * unit])
+        low, high = balls.array([(regret - error) * unit, (regret + error) * unit])
         return low.union(high)
 
 
-class _Signs:
-    """Arrays of ±1. Two with the same seed and opposite ways give opposite signs."""
+class _Twin:
+    """A run with an error of `epsilon` a round, whose signs are drawn once if it is `steady`."""
 
-    def __init__(self, seed: int, way: int) -> None:
-        self._rng, self._way = np.random.default_rng(seed), way
+    def __init__(
+        self,
+        script: Script,
+        algorithm: Algorithm,
+        arithmetic: Arithmetic,
+        epsilon: Fraction,
+        steady: bool,
+    ) -> None:
+        self.machine = Machine(algorithm, script.frame, arithmetic)
+        self.regret = self.summed = Fraction()
+        self._epsilon, self._steady = epsilon, steady
+        self._rng = np.random.default_rng(int(steady))
+        self._u = script.frame.minimiser(script.total, arithmetic)
+        with arithmetic.precision():
+            table = arithmetic.array(script.table)
+            self._table = table + table * self._noise(4)(table.shape)
 
-    def __call__(self, shape: tuple[int, ...]) -> Array:
-        return np.where(self._rng.random(shape) < 0.5, self._way, -self._way)
+    @np.errstate(all="ignore")
+    def advance(self, schedule: Array) -> bool:
+        """Play a stretch, and say whether the numbers are still finite."""
+        regret = self.machine.advance(self._table, schedule, self._u, self.machine.history(0))
+        if not (self.machine.is_meaningful() and abs(regret) < math.inf):
+            return False
+        self.regret += ends(regret)[0]
+        self.summed += len(schedule) * abs(ends(regret)[0])
+        if self._steady:
+            self._rng = np.random.default_rng(2)
+        self.machine.perturb(self._noise(len(schedule)))
+        return True
 
-    def times(self, size: Number) -> Noise:
-        return lambda shape: self(shape) * size
+    def _noise(self, roundings: int) -> Noise:
+        size = self.machine.arithmetic.number(self._epsilon * roundings)
+        return lambda shape: np.where(self._rng.random(shape) < 0.5, 1, -1) * size

@@ -5,7 +5,6 @@ units every quantity of `repaired` is of order 1. The origin is 0 whenever the d
 """
 
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from regretcheck.core.arithmetic import FLOAT64, Arithmetic, Array
 from regretcheck.core.domains import Box, Domain
 from regretcheck.core.game import Game, Problem
+from regretcheck.core.rationals import positive, rational
 
 
 class Boxes(NamedTuple):
@@ -53,7 +53,8 @@ class Frame:
 
     @staticmethod
     def exact(source: Game | Problem) -> "Frame":
-        constants = [[Fraction(x)] for x in (source.G, source.D, source.lam, source.delta)]
+        G, D, delta = (positive(getattr(source, name), name) for name in ("G", "D", "delta"))
+        constants = [[G], [D], [rational(source.lam, "lambda")], [delta]]
         return Frame.of(source.horizon, _shape(source.domain, object), *np.array(constants))
 
     @staticmethod

@@ -10,7 +10,7 @@ from regretcheck.core.domains import Ball, Box, Domain
 from regretcheck.core.errors import InputError
 from regretcheck.core.losses import Block as Block
 from regretcheck.core.losses import Loss as Loss
-from regretcheck.core.rationals import Exact, approximately, rational
+from regretcheck.core.rationals import Exact, approximately, positive, rational
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class Game:
         learner: str | None = None,
         bound: str | None = None,
     ) -> None:
-        G, D, lam = _positive(G, "G"), _positive(D, "D"), rational(lam, "lambda")
-        delta = _positive(1 / D**2 if delta is None else delta, "delta")
+        G, D, lam = positive(G, "G"), positive(D, "D"), rational(lam, "lambda")
+        delta = positive(1 / D**2, "delta = 1/D²") if delta is None else positive(delta, "delta")
         if lam < 0:
             raise InputError(f"lambda must be 0 or more, not {approximately(lam)}")
         vars(self).update(domain=domain, G=G, D=D, lam=lam, delta=delta, losses=tuple(losses))
@@ -137,10 +137,3 @@ def _overshoot(squared: Fraction, extra: Fraction, limit: Fraction, name: str) -
         f"{approximately(root + extra)}, which is {approximately(excess)} above "
         f"{name} = {approximately(limit)}"
     )
-
-
-def _positive(value: Exact, name: str) -> Fraction:
-    number = rational(value, name)
-    if number <= 0:
-        raise InputError(f"{name} must be positive, not {approximately(number)}")
-    return number

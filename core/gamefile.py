@@ -12,7 +12,7 @@ from typing import Any
 from regretcheck.core.domains import Ball, Box, Domain
 from regretcheck.core.errors import InputError
 from regretcheck.core.game import Game
-from regretcheck.core.losses import MAX_NESTING, Block, Loss
+from regretcheck.core.losses import MAX_NESTING, MAX_NUMBERS, Block, Loss
 from regretcheck.core.rationals import excerpt, rational, to_text
 
 FORMAT = 1
@@ -32,6 +32,8 @@ def load_game(path: str | PathLike[str]) -> Game:
     with _at(str(path)):
         if len(content) > MAX_BYTES:
             raise InputError(f"the file is too large: the limit is {MAX_BYTES >> 20} MiB")
+        if content.count(b",") >= MAX_NUMBERS:
+            raise InputError(f"the file holds too many values: the limit is {MAX_NUMBERS:,}")
         return game_from_json(_decode(content))
 
 
@@ -131,8 +133,8 @@ def _fields(data: object, required: Sequence[str], optional: Sequence[str]) -> d
         typed = key.strip().lower()
         if typed not in names:
             near = get_close_matches(typed, names, n=1)
-            hint = f"did you mean {names[near[0]]!r}?" if near else "the keys are "
-            hint += "" if near else ", ".join(names.values())
+            known = ", ".join(names.values())
+            hint = f"did you mean {names[near[0]]!r}?" if near else f"the keys are {known}"
             raise InputError(f"unknown key {excerpt(key)}: {hint}")
         if value is not None:
             pairs.append((names[typed], value))

@@ -60,7 +60,7 @@ class Machine:
                     f"{frame.dimension}: the limit is {MAX_STATE:,}"
                 )
             shape = (*frame.G.shape[:-1], self.layout.size)
-            self.memory = np.full(shape, arithmetic.number(0), arithmetic.dtype)
+            self.memory: Array = np.full(shape, arithmetic.number(0), arithmetic.dtype)
             self.prior = arithmetic.array(experts.prior)
             self._fill(experts)
 

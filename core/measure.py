@@ -1,5 +1,6 @@
 """The regret of a game to digits that can be relied on, by the cheapest way that gives them."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_UP, Context, Decimal
@@ -14,19 +15,22 @@ from regretcheck.core.game import Game
 from regretcheck.core.learners import BuiltIn, learner_name
 from regretcheck.core.machine import Machine
 from regretcheck.core.play import play_script
-from regretcheck.core.precision import BUDGET_BITS, FIRST_BITS, PrecisionLost, with_rising_precision
+from regretcheck.core.precision import FIRST_BITS, PrecisionLost, with_rising_precision
 from regretcheck.core.run import Progress, Script, Watcher
 from regretcheck.core.stepwise import Factory
 from regretcheck.core.transcript import play_program
 
 MAX_ACCURACY = 1 << 15
 # The work of a game is T times the numbers in the experts' points and matrices. In Arb, QUICK takes
-# about a second and BEARABLE about a minute.
-QUICK, BEARABLE = 60_000, 3_000_000
+# about a second and BEARABLE about a minute. Four runs in mpmath take MPMATH_COST times as long.
+QUICK, BEARABLE, MPMATH_COST = 60_000, 3_000_000, 30
 # An estimate with fewer right bits than this is given only if nothing better is bearable.
-GOOD_ESTIMATE = 24
-# The precision at which to give up, where the caller asked for no accuracy.
-DEFAULT_BUDGET = 8192
+GOOD_ESTIMATE = 20
+# How many bits beyond the accuracy each number type may use.
+ARB_SPARE, MPMATH_SPARE = 8192, 2048
+
+# A ball about the regret, and the arithmetic that gave it.
+Answer = tuple[Number, Arithmetic]
 
 
 @dataclass(frozen=True)
@@ -101,42 +105,60 @@ class _Methods:
     learner: BuiltIn
     progress: Progress | None
 
-    def best(self, bits: int | None) -> tuple[Number, Arithmetic]:
+    def best(self, bits: int | None) -> Answer:
         if bits is not None:
-            return self._precise(bits, BUDGET_BITS)
+            answer = self._enclosed(bits) or self._in_mpmath(bits)
+            if answer is None:
+                raise Undecided(f"the precision budget ran out before the regret had {bits} bits")
+            return answer
         d, K, M = Machine(self.learner, self.script.frame, FLOAT64).layout
-        # Four twins in mpmath cost far more than one run in Arb.
-        work = self.script.frame.horizon * (K * d + M * d * d) * (30 if M else 1)
-        if work <= QUICK:
-            with suppress(Undecided):
-                return self._precise(FLOAT64.bits, DEFAULT_BUDGET)
-        estimate = None
-        with suppress(PrecisionLost):
-            if fits_floats(self.script):
-                estimate = estimate_regret(self.script, self.learner, FLOAT64, self.progress)
+        work, bits = self.script.frame.horizon * (K * d + M * d * d), FLOAT64.bits
+        # Where one way is quick, it also spares compiling the learner.
+        quick = work * (MPMATH_COST if M else 1) <= QUICK
+        if quick and (answer := self._enclosed(bits) or self._in_mpmath(bits)):
+            return answer
+        estimate = self._in_floats()
         if estimate is not None and self._is_sharp(estimate, GOOD_ESTIMATE, zero=40):
             return estimate, FLOAT64
-        if QUICK < work <= BEARABLE:
-            with suppress(Undecided):
-                return self._precise(FLOAT64.bits, DEFAULT_BUDGET)
+        if not quick and work <= BEARABLE and (answer := self._enclosed(bits)):
+            return answer
+        if not quick and work * MPMATH_COST <= BEARABLE and (answer := self._in_mpmath(bits)):
+            return answer
         if estimate is not None and "±" not in certain_digits(estimate):
             return estimate, FLOAT64
-        cause = "leaves its range" if estimate is None else "is too sensitive to rounding"
+        cause = "leaves their range" if estimate is None else "is too sensitive to their rounding"
         raise Undecided(
-            f"no digit of the regret is safe: in float64 this run {cause}, and more precision "
-            "takes long. To spend that time, ask for an accuracy, such as --bits 20"
+            f"no digit of the regret is safe. In floats this run {cause}, and more precision "
+            "takes long: to spend that time, ask for an accuracy, such as --bits 20"
         )
 
-    def _precise(self, bits: int, budget: int) -> tuple[Number, Arithmetic]:
-        def attempt(balls: Arb) -> tuple[Number, Arithmetic] | None:
-            arithmetic = Mpmath(balls.bits) if self.learner.full_matrix else balls
-            if self.learner.full_matrix:
-                regret = estimate_regret(self.script, self.learner, arithmetic, self.progress)
-            else:
-                regret = play_script(self.script, self.learner, balls, False, self.progress).regret
-            return (regret, arithmetic) if self._is_sharp(regret, bits + 8, bits + 256) else None
+    def _in_floats(self) -> Number | None:
+        with suppress(PrecisionLost):
+            if fits_floats(self.script):
+                return estimate_regret(self.script, self.learner, FLOAT64, self.progress)
+        return None
 
-        return with_rising_precision(attempt, max(FIRST_BITS, bits + 64), budget)
+    def _enclosed(self, bits: int) -> Answer | None:
+        def attempt(balls: Arb) -> Answer:
+            return play_script(self.script, self.learner, balls, False, self.progress).regret, balls
+
+        return None if self.learner.full_matrix else self._rising(attempt, bits, ARB_SPARE)
+
+    def _in_mpmath(self, bits: int) -> Answer | None:
+        def attempt(balls: Arb) -> Answer:
+            floats = Mpmath(balls.bits)
+            return estimate_regret(self.script, self.learner, floats, self.progress), floats
+
+        return self._rising(attempt, bits, MPMATH_SPARE)
+
+    def _rising(self, attempt: Callable[[Arb], Answer], bits: int, spare: int) -> Answer | None:
+        def sharp(balls: Arb) -> Answer | None:
+            answer = attempt(balls)
+            return answer if self._is_sharp(answer[0], bits + 8, zero=bits + 256) else None
+
+        with suppress(Undecided):
+            return with_rising_precision(sharp, max(FIRST_BITS, bits + 64), bits + spare)
+        return None
 
     def _is_sharp(self, regret: Number, bits: int, zero: int) -> bool:
         """Whether that many bits are known, or the regret is 0 to `zero` bits of its scale."""

@@ -40,6 +40,13 @@ def rational(value: object, name: str = "a number") -> Fraction:
     return number
 
 
+def positive(value: Exact, name: str) -> Fraction:
+    number = rational(value, name)
+    if number <= 0:
+        raise InputError(f"{name} must be positive, not {approximately(number)}")
+    return number
+
+
 def _parse(text: str, name: str) -> Fraction:
     if len(text) > MAX_DIGITS:
         raise InputError(f"{name} is {len(text)} characters long: the limit is {MAX_DIGITS}")

@@ -54,12 +54,17 @@ def on_floats(replacement: Callable[..., Any]) -> Callable[[Function], Function]
     return register
 
 
-@cache
 def compiled(function: Callable[..., Any], update: Any = None) -> Callable[..., Any]:
     """A kernel as machine code that releases the GIL, with `update` as its first argument if given.
 
     Call the result with one signature only.
     """
+    with _lock:
+        return _dispatcher(function, update)
+
+
+@cache
+def _dispatcher(function: Callable[..., Any], update: Any) -> Callable[..., Any]:
     import numba
 
     def plain(*arguments: Any) -> Any:
@@ -90,12 +95,11 @@ def _register() -> None:
             self.state.flags.noalias = True
             return super().define_pipelines()
 
-    with _lock:
-        while _unregistered:
-            function, body, kind = _unregistered.pop()
-            compiler = Compiler if kind == "overlapping" else Restricted
-            options = {**_OPTIONS, "forceinline": kind == "inlined", "pipeline_class": compiler}
-            overload(function, jit_options=options, strict=False)(_always(body))
+    while _unregistered:
+        function, body, kind = _unregistered.pop()
+        compiler = Compiler if kind == "overlapping" else Restricted
+        options = {**_OPTIONS, "forceinline": kind == "inlined", "pipeline_class": compiler}
+        overload(function, jit_options=options, strict=False)(_always(body))
 
 
 def _always(body: Callable[..., Any]) -> Callable[..., Any]:

@@ -50,7 +50,7 @@ def _shrink(z: Array, a: Array) -> None:
 
 
 @inlined
-def _squared_norm(z: Array, a: Array, mu: Number) -> tuple[Number, Number]:
+def _squared_norm(z: Array | list[arb], a: Array | list[arb], mu: Number) -> tuple[Number, Number]:
     """‖x‖² at the multiplier mu, and minus half its derivative."""
     squared = slope = 0 * mu
     for j in range(len(z)):
@@ -62,7 +62,7 @@ def _squared_norm(z: Array, a: Array, mu: Number) -> tuple[Number, Number]:
 
 
 @kernel
-def _newton(z: Array, a: Array) -> Number:
+def _newton(z: Array | list[arb], a: Array | list[arb]) -> Number:
     """Newton's method on 1/‖x‖, which is concave in μ, so that it rises to the root from below."""
     mu = 0 * midpoint(z[0])
     for j in range(len(z)):

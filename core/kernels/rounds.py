@@ -25,7 +25,7 @@ def play_rounds(
     `memory` after round t.
     """
     x, g, d = state.play, state.gradient, len(u)
-    regret = 0
+    regret: Number = 0
     for t in range(len(schedule)):
         row = schedule[t]
         curvature, twice_regret = table[row, d], 0
