@@ -14,7 +14,7 @@ from regretcheck.core.errors import InputError
 def export(
     claims: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[CLAIM]...", help="By default, every claim that has a proof."),
+        typer.Argument(metavar="CLAIM", help="By default, every claim that has a proof."),
     ] = None,
     coq: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a project for `make -C DIR`.")

@@ -33,7 +33,7 @@ Proofs.vo: Prelude.vo
 \t$(COMPILE) $<
 
 clean:
-\trm -f $(foreach name,Statements Prelude Proofs Theorems,\\
+\trm -f .lia.cache .nra.cache $(foreach name,Statements Prelude Proofs Theorems,\\
 \t  $(name).vo $(name).vok $(name).vos .$(name).aux)
 """
 

@@ -1,9 +1,9 @@
 """Terms as a flat table, in which each row refers to earlier rows by their positions."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, JsonValue, NonNegativeInt
 
 from regretcheck.core.errors import InputError
 from regretcheck.core.rationals import rational
@@ -12,7 +12,7 @@ from regretcheck.proofs.kernel.terms import Rejected, Term, fresh
 MAX_DEPTH = 200
 MAX_SIZE = 10**6  # written out in full, where the table shares equal parts
 
-Position = Annotated[int, Field(ge=0, strict=True)]
+Position = NonNegativeInt
 
 
 class Record(BaseModel):

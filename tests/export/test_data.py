@@ -126,6 +126,10 @@ def test_a_file_saved_again_by_an_editor_loads(encoding, document, load):
     assert load(text.encode(encoding))["doubled"].proves(DOUBLED)
 
 
+def test_whole_numbers_may_be_written_with_a_point(document, load):
+    assert load(json.loads(json.dumps(document), parse_int=float))["doubled"].proves(DOUBLED)
+
+
 def test_a_file_that_assumes_its_claim_loads_but_does_not_prove_it(document, load):
     document["theories"][0]["hypotheses"]["wish"] = document["claims"][0]["statement"]
     document["proofs"][-1]["steps"] = [{"rule": "hypothesis", "name": "wish"}]
