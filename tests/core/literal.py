@@ -162,9 +162,7 @@ def grid(c):
     while 4**k < c.T:
         k += 1
     scale = 1 + mpf(1) / (1 + k)
-    return [
-        (mpf(2) ** -i / (5 * c.G * c.D), scale / (3 * (i + 1) * (i + 2))) for i in range(k + 1)
-    ]
+    return [(mpf(2) ** -i / (5 * c.G * c.D), scale / (3 * (i + 1) * (i + 2))) for i in range(k + 1)]
 
 
 def master(experts):
@@ -203,7 +201,8 @@ def experts(name, c, **settings):
             return [
                 *family(exp_concave, lambda eta: ons(c, 7 / (25 * c.D), 1)),
                 *family(
-                    strongly_convex, lambda eta: descent(c, lambda t: 1 / (2 * (eta * c.G) ** 2 * t))
+                    strongly_convex,
+                    lambda eta: descent(c, lambda t: 1 / (2 * (eta * c.G) ** 2 * t)),
                 ),
                 Expert(c, slow, mpf(1) / 3, convex, ogd),
             ]

@@ -28,7 +28,11 @@ VARIANTS = [
 ]
 DIAGONAL = [name for name, learner in LEARNERS.items() if not learner.full_matrix] + VARIANTS
 # Compiling a learner with a full matrix takes several seconds, so only one is in the quick tests.
-COMPILED = [*DIAGONAL, "maler", *(pytest.param(n, marks=pytest.mark.full) for n in ("ons", "metagrad"))]
+COMPILED = [
+    *DIAGONAL,
+    "maler",
+    *(pytest.param(n, marks=pytest.mark.full) for n in ("ons", "metagrad")),
+]
 
 on_each_domain = pytest.mark.parametrize("kind", GAMES)
 
@@ -101,7 +105,10 @@ def test_the_record_holds_the_quantities_of_the_algorithms(name, kind):
             (run.final["v"], (slopes**2).sum(axis=0)),
             (run.final["eta"], eta),
             (run.final["alpha"], 1 / (4 * eta**2) if name == "paper" else eta / eta),
-            (run.record["g"], run.record["curvature"][:, None] * run.record["x"] + run.record["linear"]),
+            (
+                run.record["g"],
+                run.record["curvature"][:, None] * run.record["x"] + run.record["linear"],
+            ),
         ]
         for recorded, expected in pairs:
             assert np.shape(recorded) == expected.shape
