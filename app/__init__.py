@@ -87,6 +87,8 @@ _HOMES = {
     "export_proofs": "proofs.export.data",
     "load_proofs": "proofs.export.data",
     "verify": "verification",
+    "exercise": "property_tests.exercising",
+    "games": "adversaries.strategies",
     "explain": "explanation",
     "CLAIMS": "proofs.catalogue",
     "Claim": "proofs.claims",
