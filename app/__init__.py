@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from regretcheck.adversaries.replaying import Replay as Replay
     from regretcheck.adversaries.search.result import SearchResult as SearchResult
+    from regretcheck.adversaries.strategies import games as games
     from regretcheck.core.arithmetic import FLOAT64 as FLOAT64
     from regretcheck.core.arithmetic import Arb as Arb
     from regretcheck.core.arithmetic import Mpmath as Mpmath
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     from regretcheck.property_tests.conformance.suite import check_program as check_program
     from regretcheck.property_tests.conformance.traces import check_trace as check_trace
     from regretcheck.property_tests.conformance.vectors import write_vectors as write_vectors
+    from regretcheck.property_tests.exercising import exercise as exercise
     from regretcheck.refuting import replay as replay
     from regretcheck.refuting import search as search
     from regretcheck.running import run as run
