@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 from itertools import pairwise
 from random import Random
 
@@ -14,24 +15,26 @@ Losses = list[Loss | Block]
 Slope = list[Fraction]
 
 # Each list starts with its simplest entry, which is where Hypothesis shrinks to.
-_PARTIALS = [Fraction(z) for z in ("-1", "1", "0", "-1/2", "1/2", "-1/10", "1/10", "1e-6")]
-_EXTRA_CURVATURE = [Fraction(share) for share in ("0", "0", "0", "0", "1/10", "1/2", "1")]
-_SHARES = [Fraction(share) for share in ("1/2", "1/4", "3/4", "1/10", "9/10", "1/100")]
+_NONZERO = [Fraction(z) for z in ("-1", "1", "-1/2", "1/2", "-1/10", "1/10", "1e-6")]
+_EXTRA_CURVATURE = st.sampled_from([Fraction(z) for z in ("0", "0", "0", "0", "1/10", "1/2", "1")])
+_SHARES = st.sampled_from([Fraction(z) for z in ("1/2", "1/4", "3/4", "1/10", "9/10", "1/100")])
+# A long sequence comes from one drawn seed, since Hypothesis limits how much a test may draw.
+_GENERATORS = st.integers(0, 99).map(Random)
 
 
-def slopes(arena: Arena) -> st.SearchStrategy[Slope]:
+@cache
+def slopes(dimension: int) -> st.SearchStrategy[Slope]:
     """Arguments for `Arena.loss`. None is 0, since `zero` and `sparse` see to that."""
-    first = st.sampled_from([z for z in _PARTIALS if z])
-    others = [st.sampled_from(_PARTIALS)] * (arena.dimension - 1)
-    return st.tuples(first, *others).map(list)
+    others = [st.sampled_from([Fraction(), *_NONZERO])] * (dimension - 1)
+    return st.tuples(st.sampled_from(_NONZERO), *others).map(list)
 
 
 @st.composite
 def losses(draw: st.DrawFn, arena: Arena, repeat: int = 1) -> Loss:
     """One loss. Most have curvature λ, since more than that only helps the learner."""
     room = max(2 * arena.G / arena.D - arena.lam, Fraction())
-    curvature = arena.lam + room * draw(st.sampled_from(_EXTRA_CURVATURE))
-    return arena.loss(draw(slopes(arena)), curvature, repeat)
+    curvature = arena.lam + room * draw(_EXTRA_CURVATURE)
+    return arena.loss(draw(slopes(arena.dimension)), curvature, repeat)
 
 
 @st.composite
@@ -42,7 +45,7 @@ def constant(draw: st.DrawFn, arena: Arena) -> Losses:
 @st.composite
 def alternating(draw: st.DrawFn, arena: Arena) -> Losses:
     """A loss, and its mirror image about the domain's middle."""
-    slope = draw(slopes(arena))
+    slope = draw(slopes(arena.dimension))
     return _cycle([arena.loss(slope), arena.loss(-z for z in slope)], arena.horizon)
 
 
@@ -54,7 +57,7 @@ def periodic(draw: st.DrawFn, arena: Arena) -> Losses:
 @st.composite
 def blocks(draw: st.DrawFn, arena: Arena) -> Losses:
     """Up to four stretches of one loss each, so that the best point moves after it was learnt."""
-    shares = draw(st.lists(st.sampled_from(_SHARES), min_size=1, max_size=3))
+    shares = draw(st.lists(_SHARES, min_size=1, max_size=3))
     ends = sorted({0, arena.horizon, *(int(share * arena.horizon) for share in shares)})
     return [draw(losses(arena, stop - start)) for start, stop in pairwise(ends)]
 
@@ -62,7 +65,7 @@ def blocks(draw: st.DrawFn, arena: Arena) -> Losses:
 @st.composite
 def drifting(draw: st.DrawFn, arena: Arena) -> Losses:
     """From one slope to another, in equal steps."""
-    pairs = list(zip(draw(slopes(arena)), draw(slopes(arena)), strict=True))
+    pairs = list(zip(draw(slopes(arena.dimension)), draw(slopes(arena.dimension)), strict=True))
     times = (Fraction(t, max(arena.horizon - 1, 1)) for t in range(arena.horizon))
     return [arena.loss(a + time * (b - a) for a, b in pairs) for time in times]
 
@@ -70,7 +73,7 @@ def drifting(draw: st.DrawFn, arena: Arena) -> Losses:
 @st.composite
 def sparse(draw: st.DrawFn, arena: Arena) -> Losses:
     """A slope along one axis at most. Later axes are rarer, and some rounds have none."""
-    rng, busy = draw(_generators()), draw(st.sampled_from(_SHARES))
+    rng, busy = draw(_GENERATORS), draw(_SHARES)
 
     def slope() -> list[int]:
         axis = int(rng.expovariate(1)) % arena.dimension if rng.random() < busy else None
@@ -87,7 +90,7 @@ def zero(arena: Arena) -> st.SearchStrategy[Losses]:
 @st.composite
 def random(draw: st.DrawFn, arena: Arena) -> Losses:
     """Independent noise about a mean slope."""
-    rng, mean, pull = draw(_generators()), draw(slopes(arena)), draw(st.sampled_from(_SHARES))
+    rng, mean, pull = draw(_GENERATORS), draw(slopes(arena.dimension)), draw(_SHARES)
     return [
         arena.loss(pull * z + Fraction(rng.randint(-100, 100), 100) for z in mean)
         for _ in range(arena.horizon)
@@ -104,11 +107,6 @@ SEQUENCES: dict[str, Callable[[Arena], st.SearchStrategy[Losses]]] = {
     "random": random,
     "zero": zero,
 }
-
-
-def _generators() -> st.SearchStrategy[Random]:
-    """A long sequence comes from one drawn seed: Hypothesis limits how much a test may draw."""
-    return st.integers(0, 99).map(Random)
 
 
 def _cycle(period: list[Loss], horizon: int) -> Losses:

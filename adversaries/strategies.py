@@ -5,6 +5,7 @@ Every list of choices starts with its simplest entry, which is where Hypothesis 
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from typing import TypeAlias, TypeVar
 
 from hypothesis import strategies as st
@@ -29,10 +30,18 @@ PLACEMENTS = "boundary", "centred", "off-centre", "outside", "far"
 ADVERSARIES = "greedy", "minimax", "aimed", "siding"
 
 
+# A strategy costs more to build than to draw from, so the small ones are built once.
+@cache
+def _choice(*values: Value) -> st.SearchStrategy[Value]:
+    return st.sampled_from(values)
+
+
+@cache
 def _fractions(*values: str) -> st.SearchStrategy[Fraction]:
     return st.sampled_from([Fraction(value) for value in values])
 
 
+@cache
 def horizons(longest: int = 65) -> st.SearchStrategy[int]:
     """1, 2, and each power of 4 with its neighbours, since that is where the grid grows."""
     near = {4**n + side for n in range(longest.bit_length()) for side in (-1, 0, 1)}
@@ -43,6 +52,7 @@ def dimensions(largest: int = 4) -> st.SearchStrategy[int]:
     return st.integers(1, largest)
 
 
+@cache
 def magnitudes(lowest: int, highest: int) -> st.SearchStrategy[Fraction]:
     """1, 2 or 5 times a power of ten, from 10^lowest to 10^highest. The ends come more often."""
     exponents = st.sampled_from(sorted([*range(lowest, highest + 1), lowest, highest], key=abs))
@@ -53,10 +63,11 @@ def magnitudes(lowest: int, highest: int) -> st.SearchStrategy[Fraction]:
     )
 
 
+@cache
 @st.composite
 def scales(draw: st.DrawFn) -> tuple[Fraction, Fraction]:
     """G and D, from 1e-12 to 1e12. Their product is often near 1, where the paper's lemmas turn."""
-    kind = draw(st.sampled_from(["unit", "free", "free", "free", "balanced", "balanced"]))
+    kind = draw(_choice("unit", "free", "free", "free", "balanced", "balanced"))
     if kind == "unit":
         return Fraction(1), Fraction(1)
     if kind == "free":
@@ -95,6 +106,9 @@ def domains(
     return Box([m - z for m, z in pairs], [m + z for m, z in pairs])
 
 
+_UNIT_DELTAS = magnitudes(-2, 2) | magnitudes(-24, 8)
+
+
 @st.composite
 def arenas(
     draw: st.DrawFn,
@@ -111,21 +125,15 @@ def arenas(
 
     With `strongly_convex`, λ is never 0.
     """
-
-    def chosen(given: Given[Value] | None, default: st.SearchStrategy[Value]) -> Value:
-        if given is None:
-            return draw(default)
-        return draw(given) if isinstance(given, st.SearchStrategy) else given
-
-    T, d = chosen(horizon, horizons()), chosen(dimension, dimensions())
+    T, d = _chosen(draw, horizon, horizons()), _chosen(draw, dimension, dimensions())
     usual_G, usual_D = draw(scales()) if G is None or D is None else (Fraction(1), Fraction(1))
-    gradient_bound = rational(chosen(G, st.just(usual_G)), "G")
-    diameter = rational(chosen(D, st.just(usual_D)), "D")
+    gradient_bound = usual_G if G is None else rational(_value(draw, G), "G")
+    diameter = usual_D if D is None else rational(_value(draw, D), "D")
     if min(gradient_bound, diameter) <= 0 or d < 1:
         raise InputError("G, D and the dimension must be positive")
     shares = ["1/2", "1/4", "1", "9/10", "1/10", "1/100", "1e-6"]
     share = draw(_fractions(*shares) if strongly_convex else _fractions("0", *shares, "0"))
-    delta = draw(st.one_of(magnitudes(-2, 2), magnitudes(-24, 8))) / diameter**2
+    delta = draw(_UNIT_DELTAS) / diameter**2
     domain = draw(domains(d, diameter, shapes, placements))
     return Arena(domain, T, gradient_bound, diameter, share * 2 * gradient_bound / diameter, delta)
 
@@ -135,7 +143,7 @@ def oblivious_games(
     draw: st.DrawFn, arena: Given[Arena] | None = None, kinds: Sequence[str] = tuple(SEQUENCES)
 ) -> Game:
     """Games whose losses do not depend on any learner. `kinds` are keys of `SEQUENCES`."""
-    chosen = _arena(draw, arena, arenas())
+    chosen = _value(draw, arenas() if arena is None else arena)
     kind = draw(_one_of(kinds, tuple(SEQUENCES), "kind of sequence"))
     return chosen.game(draw(SEQUENCES[kind](chosen)))
 
@@ -152,7 +160,7 @@ def adaptive_games(
     The kinds "aimed" and "siding" watch one expert. By default they meet the built-in masters only.
     """
     factory = load_learner(learner) if isinstance(learner, str) else learner
-    chosen = _arena(draw, arena, arenas_for(factory))
+    chosen = _value(draw, arenas_for(factory) if arena is None else arena)
     if kinds is None:
         kinds = ADVERSARIES if isinstance(factory, BuiltIn) and factory.master else ADVERSARIES[:2]
     kind = draw(_one_of(kinds, ADVERSARIES, "adversary"))
@@ -167,10 +175,27 @@ def games(
     draw: st.DrawFn, learner: str | Factory | None = None, arena: Given[Arena] | None = None
 ) -> Game:
     """Games of every kind. Given a learner, a third of them come from adaptive adversaries."""
-    chosen = _arena(draw, arena, arenas_for(learner))
-    if learner is not None and draw(st.sampled_from([False, False, True])):
+    chosen = _value(draw, arenas_for(learner) if arena is None else arena)
+    if learner is not None and draw(_choice("oblivious", "oblivious", "duel")) == "duel":
         return draw(adaptive_games(learner, chosen))
     return draw(oblivious_games(chosen))
+
+
+@st.composite
+def stalling_games(draw: st.DrawFn, horizon: Given[int] | None = None) -> Game:
+    """The best point is a whole diameter from the start, and the pull towards it is feeble.
+
+    So Σ‖xₜ − x*‖² is large while the gradients are small. Section 5.4's first case needs that, for
+    some 130 rounds, and games of the other kinds hardly ever meet it.
+    """
+    G, D = draw(scales())
+    feeble = draw(magnitudes(-12, -6))
+    delta = draw(_fractions("1", "1/2", "2")) * G**2  # any less, and the experts of `paper` swing
+    lam = draw(_fractions("1/2", "1/100")) * feeble * G / D
+    domain = Box([0], [D]) if draw(_choice(*SHAPES)) == "box" else Ball([D / 2], D / 2)
+    T = _chosen(draw, horizon, st.sampled_from([130, 144]))
+    arena = Arena(domain, T, G, D, lam, delta)
+    return arena.game([arena.loss([-feeble], repeat=T)])
 
 
 def arenas_for(
@@ -184,8 +209,12 @@ def arenas_for(
     return arenas(horizon=horizon, dimension=dimension, strongly_convex=curved)
 
 
-def _arena(draw: st.DrawFn, given: Given[Arena] | None, usual: st.SearchStrategy[Arena]) -> Arena:
-    return given if isinstance(given, Arena) else draw(usual if given is None else given)
+def _chosen(draw: st.DrawFn, given: Given[Value] | None, usual: st.SearchStrategy[Value]) -> Value:
+    return _value(draw, usual if given is None else given)
+
+
+def _value(draw: st.DrawFn, given: Given[Value]) -> Value:
+    return draw(given) if isinstance(given, st.SearchStrategy) else given
 
 
 def _one_of(names: Sequence[str], known: Sequence[str], what: str) -> st.SearchStrategy[str]:
@@ -193,7 +222,7 @@ def _one_of(names: Sequence[str], known: Sequence[str], what: str) -> st.SearchS
     for name in names or [""]:
         if name not in known:
             raise InputError(f"unknown {what} {excerpt(name)}: choose from {', '.join(known)}")
-    return st.sampled_from(names)
+    return _choice(*names)
 
 
 def _rational_direction(sides: Sequence[Fraction]) -> list[Fraction]:

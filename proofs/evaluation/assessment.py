@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -115,11 +116,21 @@ def profile(statement: Term, model: Model) -> Profile:
     return Profile(role, indices, *sides)
 
 
+@cache
+def _printed(formula: Term, quantifiers: tuple[Binding, ...]) -> str:
+    """On a short game, printing a comparison takes as long as computing it."""
+    printer = Printer()
+    for opened in quantifiers:
+        printer.introduce(opened)
+    return printer(formula)
+
+
 class _Descent:
     """Walks from a formula down to the comparison that decides it."""
 
     def __init__(self, formulas: Formulas) -> None:
         self.formulas, self.printer = formulas, Printer()
+        self.path: tuple[Binding, ...] = ()
         self.positions: Positions = {}
         self.where: dict[str, Any] = {}
         self.ranges: list[tuple[str, Term, list[int]]] = []
@@ -129,7 +140,7 @@ class _Descent:
     def find(self, formula: Term) -> Case | None:
         if formula.op in COMPARISONS:
             self.values = [self.formulas.numbers(side) for side in formula.args]
-            return Case(self.where, self.printer(formula), *self.sides())
+            return Case(self.where, _printed(formula, self.path), *self.sides())
         if formula.op == "apply":
             return self.find(self.formulas.model.meaning(*spine(formula)))
         if formula.op in ("forall", "exists"):
@@ -141,7 +152,7 @@ class _Descent:
         if formula.op == "implies":
             premise, conclusion = formula.args
             if self._here(self.formulas(premise).false):
-                self.unmet = f"it needs {self.printer(premise)}"
+                self.unmet = f"it needs {_printed(premise, self.path)}"
                 return None
             return self.find(conclusion)
         pick = max if formula.op == "and" else min
@@ -158,6 +169,7 @@ class _Descent:
         self.positions = {n: at for n, at in self.positions.items() if n != DEPTHS[name]}
         self.positions[DEPTHS[name]] = int(pick(self._here(np.moveaxis(badness, 0, -1), 1)))
         self.printer.introduce(opened)
+        self.path += (opened,)
         if name in opened.body.free:
             letter, values = self.printer.names[name], self.formulas.numbers.known[name]
             value = self._here(values, name.sort == VECTOR)

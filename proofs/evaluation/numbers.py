@@ -97,6 +97,8 @@ class Numbers:
             return self._product(term, *map(self.size, term.args))
         if term.op == "neg":
             return self.size(term.args[0])
+        if term.op == "apply" and spine(term)[0] not in self.known:
+            return self.size(self.model.meaning(*spine(term)))
         if term.op == "sum" and term not in self.model.values:
             return self.rounded(self._sum(term, self.size))
         return abs(self.rounded(self(term))) + (term.op in ("ln", "log2"))

@@ -1,0 +1,259 @@
+"""Claims as Hypothesis properties: the kernel's own statements, on generated games, in mpmath."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import hypothesis
+from hypothesis import HealthCheck, Phase, Verbosity, assume, given, settings, target
+from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
+from hypothesis.errors import Unsatisfiable
+from hypothesis.strategies import SearchStrategy
+
+from regretcheck.adversaries import strategies
+from regretcheck.adversaries.certification import Certificate, certify
+from regretcheck.core.arithmetic import Mpmath
+from regretcheck.core.errors import InputError, Undecided
+from regretcheck.core.game import Game, Problem
+from regretcheck.core.play import play
+from regretcheck.core.run import Progress
+from regretcheck.core.stepwise import Factory
+from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.evaluation import Assessment, Model, assess_all, needs_record
+
+ARITHMETIC = Mpmath(200)
+LONGEST = 17
+PATIENCE = 40  # games that may miss a claim's hypotheses; each that meets them earns half as many
+
+_SETTINGS = settings(
+    settings.get_profile("default"),
+    database=None,
+    deadline=None,
+    derandomize=False,
+    report_multiple_bugs=False,
+    verbosity=Verbosity.quiet,
+    suppress_health_check=list(HealthCheck),
+)
+
+
+@dataclass(frozen=True)
+class Violation:
+    game: Game
+    certificate: Certificate
+
+
+@dataclass
+class Exercise:
+    """What generated games showed of a claim. Games are counted once, however often they came up.
+
+    `ratio` is the largest of left side over right, in the game `tightest`. A comparison 0 ≤ 0 has
+    none. `undecided` games seemed to break the claim in mpmath, and Arb did not confirm it.
+    """
+
+    tried: int = 0
+    met: int = 0  # games that met the claim's hypotheses
+    undecided: int = 0
+    ratio: float | None = None
+    tightest: Game | None = None
+    violation: Violation | None = None
+
+
+def exercise(
+    claim: Claim,
+    games: int = 100,
+    seed: int = 0,
+    *,
+    longest: int = LONGEST,
+    strategy: SearchStrategy[Game] | None = None,
+    learner: str | Factory | None = None,
+    shrink: bool = False,
+) -> Exercise:
+    """Assert a claim on this many games that meet its hypotheses, or until one breaks it.
+
+    Games come from `strategy`, or else from `usual_games` with horizons up to `longest`.
+    `learner` plays in place of the claim's own. With `shrink`, a failing game is made simpler.
+    """
+    return exercise_all(
+        [claim], games, seed, longest=longest, strategy=strategy, learner=learner, shrink=shrink
+    )[claim.id]
+
+
+def exercise_all(
+    claims: Sequence[Claim],
+    games: int = 100,
+    seed: int = 0,
+    progress: Progress | None = None,
+    *,
+    longest: int = LONGEST,
+    strategy: SearchStrategy[Game] | None = None,
+    learner: str | Factory | None = None,
+    shrink: bool = False,
+) -> dict[str, Exercise]:
+    """`exercise` for many claims, by id. Steps about one learner share their games and runs."""
+    if games < 1:
+        raise InputError(f"the number of games must be 1 or more, not {games}")
+    groups: dict[tuple[str, str], list[_Property]] = {}
+    for claim in claims:
+        if claim.statement is None or claim.learner is None:
+            raise InputError(f"{claim.id} is no statement about a learner's games")
+        key = claim.learner, "" if claim.kind == "step" else claim.id
+        groups.setdefault(key, []).append(_Property(claim, learner or claim.learner, games))
+    found = {one.claim.id: one.found for group in groups.values() for one in group}
+
+    def report() -> None:
+        if progress:
+            done = sum(games if one.violation else one.met for one in found.values())
+            progress(done, games * len(found))
+
+    with _nothing_stored():
+        for (name, _), group in groups.items():
+            for source in usual_games(name, longest) if strategy is None else [strategy]:
+                _exhaust(group, source, Random(seed), shrink, report)
+    return {claim.id: found[claim.id] for claim in claims}
+
+
+@cache
+def usual_games(learner: str, longest: int) -> tuple[SearchStrategy[Game], ...]:
+    """Short games of every kind, and then long ones for the hypotheses that those never meet."""
+    arenas = strategies.arenas_for(learner, strategies.horizons(longest), strategies.dimensions(3))
+    return strategies.games(learner, arenas), strategies.stalling_games()
+
+
+class _Property:
+    """A claim, and what it has been through."""
+
+    def __init__(self, claim: Claim, learner: str | Factory, games: int) -> None:
+        self.claim, self.learner, self.games, self.found = claim, learner, games, Exercise()
+        self.seen: dict[Game, tuple[Assessment, Violation | None]] = {}
+        self.patience = PATIENCE
+
+    @property
+    def hungry(self) -> bool:
+        return self.found.met < self.games and self.patience > 0 and not self.found.violation
+
+    def observe(self, game: Game, assessment: Assessment) -> None:
+        found, violation = self.found, None
+        if assessment.outcome in ("violated", "undecided"):
+            violation = self._confirm(game)
+            found.undecided += violation is None
+        self.seen[game] = assessment, violation
+        found.violation = violation or found.violation
+        met = assessment.outcome != "inapplicable"
+        found.tried, found.met = found.tried + 1, found.met + met
+        self.patience += PATIENCE // 2 if met else -1
+        telling = violation or (assessment.outcome == "holds" and _has_ratio(assessment))
+        if telling and (found.ratio is None or assessment.ratio > found.ratio):
+            found.ratio, found.tightest = assessment.ratio, game
+
+    def _confirm(self, game: Game) -> Violation | None:
+        with suppress(Undecided):
+            certificate = certify(self.claim.formula, game, self.learner)
+            return Violation(game, certificate) if certificate.violated else None
+        return None
+
+
+def _has_ratio(assessment: Assessment) -> bool:
+    case = assessment.case
+    return case is not None and bool(case.left or case.right)
+
+
+class _Broken(AssertionError):
+    pass
+
+
+class _Enough(BaseException):
+    """Ends a run. Hypothesis would take an ordinary exception for a failure."""
+
+
+class _NearCopies:
+    """Hypothesis follows each new game with up to six that differ only in their losses. Evaluation
+    costs far more than generation, so those are passed over.
+    """
+
+    def __init__(self) -> None:
+        self.last: Problem | None = None
+        self.passed = 0
+
+    def __call__(self, game: Game) -> bool:
+        self.passed = (self.passed + 1) % 7 if game.problem == self.last else 0
+        self.last = game.problem
+        return self.passed > 0
+
+
+def _exhaust(
+    group: list[_Property],
+    source: SearchStrategy[Game],
+    seeds: Random,
+    shrink: bool,
+    report: Callable[[], None],
+) -> None:
+    """Games are chosen for the first property that wants more, and the others ride along."""
+    for one in group:
+        one.patience = PATIENCE
+    while hungry := [one for one in group if one.hungry]:
+        before = hungry[0].found.tried
+        _run_hypothesis(hungry, source, seeds.getrandbits(64), shrink, report)
+        if hungry[0].found.tried == before:  # the source has nothing new
+            hungry[0].patience = 0
+
+
+def _run_hypothesis(
+    group: list[_Property],
+    source: SearchStrategy[Game],
+    seed: int,
+    shrink: bool,
+    report: Callable[[], None],
+) -> None:
+    first, found, near_copy = group[0], group[0].found, _NearCopies()
+
+    @hypothesis.seed(seed)
+    @settings(
+        _SETTINGS,
+        max_examples=3 * (first.games - found.met) + 10,
+        phases=[Phase.generate, Phase.target, *([Phase.shrink] if shrink else [])],
+    )
+    @given(source)
+    def holds(game: Game) -> None:
+        if found.violation:
+            _observe([first], game)
+        elif not first.hungry:
+            raise _Enough
+        elif near_copy(game):
+            return
+        else:
+            _observe([one for one in group if one.hungry], game)
+            report()
+        assessment, violation = first.seen[game]
+        assume(assessment.outcome != "inapplicable")
+        if violation:
+            found.violation = violation  # Hypothesis ends on the simplest failing game.
+            raise _Broken
+        if _has_ratio(assessment):
+            target(assessment.margin)
+
+    with suppress(_Broken, _Enough, Unsatisfiable):
+        holds()
+
+
+def _observe(group: list[_Property], game: Game) -> None:
+    if fresh := [one for one in group if game not in one.seen]:
+        statements = [one.claim.formula for one in fresh]
+        run = play(game, fresh[0].learner, ARITHMETIC, any(map(needs_record, statements)))
+        for one, assessment in zip(fresh, assess_all(statements, Model.of(run)), strict=True):
+            one.observe(game, assessment)
+
+
+@contextmanager
+def _nothing_stored() -> Iterator[None]:
+    """Even with no database, Hypothesis keeps caches in a folder of the working directory."""
+    home: Any = storage_directory(intent_to_write=False)
+    with TemporaryDirectory() as folder:
+        set_hypothesis_home_dir(folder)
+        try:
+            yield
+        finally:
+            set_hypothesis_home_dir(getattr(home, "path", home))  # older versions give a bare path

@@ -1,0 +1,93 @@
+"""Every proved statement holds on generated games, and every one of these properties can fail."""
+
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import pytest
+
+from regretcheck.adversaries import strategies
+from regretcheck.core.gamefile import game_to_json
+from regretcheck.proofs.catalogue import CLAIMS
+from regretcheck.proofs.claims import Claim
+from regretcheck.property_tests.exercising import Exercise, exercise, exercise_all
+from regretcheck.property_tests.sabotage import (
+    never_moving,
+    never_projecting,
+    tightened,
+    updating_with,
+)
+
+PROVED = [claim for claim in CLAIMS.values() if claim.id in claim.theory.lemmas]
+RESULTS = [claim for claim in PROVED if claim.kind != "step"]
+STEPS = [claim for claim in PROVED if claim.kind == "step"]
+ABOUT_ONE_ROUND = "surrogate-convexity", "lemma-4"  # and slow, since they range over C in each
+
+
+def each(claims: list[Claim]) -> pytest.MarkDecorator:
+    return pytest.mark.parametrize("claim", claims, ids=[claim.id for claim in claims])
+
+
+def assert_held(name: str, found: Exercise, games: int) -> None:
+    assert not found.violation, f"{name} fails on {game_to_json(found.violation.game)}"
+    assert (found.met, found.undecided) == (games, 0), name
+
+
+@each(RESULTS)
+def test_a_proved_statement_holds(claim: Claim) -> None:
+    longest = 5 if claim.id in ABOUT_ONE_ROUND else 17
+    assert_held(claim.id, exercise(claim, 50, longest=longest, shrink=True), 50)
+
+
+def test_the_proved_steps_hold() -> None:
+    for name, found in exercise_all(STEPS, 50, longest=5, shrink=True).items():
+        assert_held(name, found, 50)
+
+
+@pytest.mark.full
+@each(RESULTS)
+def test_a_proved_statement_holds_on_more_and_longer_games(claim: Claim) -> None:
+    longest = 17 if claim.id in ABOUT_ONE_ROUND else 65
+    assert_held(claim.id, exercise(claim, 150, seed=1, longest=longest, shrink=True), 150)
+
+
+@pytest.mark.full
+def test_the_proved_steps_hold_on_more_and_longer_games() -> None:
+    for name, found in exercise_all(STEPS, 100, seed=1, shrink=True).items():
+        assert_held(name, found, 100)
+
+
+def test_every_property_fails_on_a_tightened_bound_or_a_mutated_learner() -> None:
+    def survivors(claims: list[Claim], share: str, games: int, **options: Any) -> list[Claim]:
+        false = [replace(c, statement=tightened(c.formula, Fraction(share))) for c in claims]
+        found = exercise_all(false, games, **options)
+        return [c for c in claims if not (found[c.id].violation or found[c.id].undecided)]
+
+    left = survivors(PROVED, "1/2", 5, longest=5)
+    left = survivors(left, "1/100", 5)
+    left = survivors(left, "1e-8", 5, longest=5)
+    # No share of the bound 0 is tighter, and x ∈ C is no bound.
+    for wrong in never_moving, never_projecting:
+        for name in {claim.learner for claim in left if claim.learner}:
+            own = [claim for claim in left if claim.learner == name]
+            left = [claim for claim in left if claim not in own]
+            left += survivors(own, "1/2", 15, learner=updating_with(name, wrong))
+    assert not [claim.id for claim in left]
+
+
+@pytest.mark.parametrize("name", ["lemma-2", "lemma-5"])
+def test_the_same_games_break_the_false_lemmas_in_one_round(name: str) -> None:
+    violation = exercise(CLAIMS[name], 100, longest=5, shrink=True).violation
+    assert violation and violation.certificate.violated
+    assert violation.game.horizon == 1
+
+
+@pytest.mark.parametrize("narrowed", [True, pytest.param(False, marks=pytest.mark.full)])
+def test_the_same_games_break_the_theorem_once_they_are_long_enough(narrowed: bool) -> None:
+    """A game this long takes 60 ms, so the quick profile looks only among small constant losses."""
+    long = partial(strategies.arenas, horizon=256, dimension=1)
+    small = strategies.oblivious_games(long(G="1e-6", D=1), ["constant"])
+    games = small if narrowed else strategies.games("paper", long())
+    violation = exercise(CLAIMS["theorem"], 2000, strategy=games).violation
+    assert violation and violation.certificate.violated
