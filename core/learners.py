@@ -154,8 +154,13 @@ class FromFile:
     path: Path
     attribute: str
 
+    @property
+    def factory(self) -> Factory:
+        """The class or function itself."""
+        return _import(self.path, self.attribute)
+
     def __call__(self, problem: Problem) -> Learner:
-        return _import(self.path, self.attribute)(problem)
+        return self.factory(problem)
 
 
 def is_built_in(name: str) -> bool:
