@@ -89,6 +89,8 @@ _HOMES = {
     "export_proofs": "proofs.export.data",
     "load_proofs": "proofs.export.data",
     "verify": "verification",
+    "compare": "comparison",
+    "Comparison": "comparison",
     "exercise": "property_tests.exercising",
     "games": "adversaries.strategies",
     "explain": "explanation",
