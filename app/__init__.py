@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from regretcheck.adversaries.replaying import Replay as Replay
     from regretcheck.adversaries.search.result import SearchResult as SearchResult
     from regretcheck.adversaries.strategies import games as games
+    from regretcheck.comparison import Comparison as Comparison
+    from regretcheck.comparison import compare as compare
     from regretcheck.core.arithmetic import FLOAT64 as FLOAT64
     from regretcheck.core.arithmetic import Arb as Arb
     from regretcheck.core.arithmetic import Mpmath as Mpmath
