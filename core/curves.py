@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from regretcheck.core.arithmetic import FLOAT64, Array
+from regretcheck.core.arithmetic import FLOAT64, Array, Number
 from regretcheck.core.estimate import MARGIN
 from regretcheck.core.frame import Frame
 from regretcheck.core.game import Game, Problem
@@ -24,6 +24,9 @@ from regretcheck.core.transcript import Referee
 
 POINTS = 200
 
+# From a play to its gradient and its regret.
+Round = Callable[[Array], tuple[Array, Number]]
+
 
 class Course(Protocol):
     """Losses to be played. Points, gradients and regret are in the frame's units."""
@@ -35,8 +38,8 @@ class Course(Protocol):
     def prepare(self, machine: Machine, start: int, stop: int) -> Callable[[], float]:
         """A compiled call that plays these rounds, counted from 0, and returns their regret."""
 
-    def losses(self, start: int, stop: int) -> Iterator[Callable[[Array], tuple[Array, float]]]:
-        """For each round, the function from a play to its gradient and its regret."""
+    def losses(self, start: int, stop: int) -> Iterator[Round]:
+        """The same rounds one by one, for a learner that is not compiled."""
 
 
 class GameCourse:
@@ -50,8 +53,8 @@ class GameCourse:
         schedule = self.script.between(start, stop)
         return lambda: machine.advance(self._table, schedule, self.comparator, machine.history(0))
 
-    def losses(self, start: int, stop: int) -> Iterator[Callable[[Array], tuple[Array, float]]]:
-        def loss(row: Array) -> Callable[[Array], tuple[Array, float]]:
+    def losses(self, start: int, stop: int) -> Iterator[Round]:
+        def loss(row: Array) -> Round:
             b, c, u = row[:-1], row[-1], self.comparator
             return lambda y: (c * y + b, (y - u) @ (c * (y + u) / 2 + b))
 
@@ -70,10 +73,10 @@ class RegressionCourse:
         a, b = self.regression.rows(start, stop), self._targets[start:stop]
         return lambda: loop(machine.state, a, b, *self._constants)
 
-    def losses(self, start: int, stop: int) -> Iterator[Callable[[Array], tuple[Array, float]]]:
+    def losses(self, start: int, stop: int) -> Iterator[Round]:
         u, lam, unit = self._constants
 
-        def loss(a: Array, b: float) -> Callable[[Array], tuple[Array, float]]:
+        def loss(a: Array, b: float) -> Round:
             return lambda y: (
                 unit * (a @ y - b) * a + lam * y,
                 (y - u) @ (unit * (a @ (y + u) / 2 - b) * a + lam * (y + u) / 2),

@@ -16,7 +16,7 @@ from regretcheck.core.errors import InputError
 from regretcheck.core.rationals import excerpt
 from regretcheck.core.tables import read_table
 
-Matrix = Any  # a NumPy array or a SciPy sparse array, one row an example
+Matrix = Any  # a NumPy array or a SciPy sparse matrix, one row an example
 
 _LIBSVM_ROW = re.compile(r"\s*[^\s,;|#:]+\s+(\d+|qid):\S+(\s+\w+:\S*)*\s*(#.*)?")
 
@@ -77,7 +77,6 @@ def _find_column(names: tuple[str, ...], width: int, target: str, path: str | Pa
 
 def _read_libsvm(path: Path) -> Dataset:
     try:
-        from scipy.sparse import csr_array
         from sklearn.datasets import load_svmlight_file
     except ImportError:
         raise InputError(
@@ -94,7 +93,7 @@ def _read_libsvm(path: Path) -> Dataset:
         raise InputError(
             f"{path}: {_first_fault(text) or f'the limit is {MAX_DIMENSION} features'}"
         )
-    return Dataset(csr_array(features), targets, ("The target is each row's first field.",))
+    return Dataset(features, targets, ("The target is each row's first field.",))
 
 
 def _first_fault(text: str) -> str | None:

@@ -101,7 +101,9 @@ def _mean_outer_product(a: Matrix) -> Callable[[Array], Array]:
 def _checked(data: Dataset) -> tuple[Matrix, Array]:
     sparse = hasattr(data.features, "tocsr")
     try:
-        a = data.features.tocsr().astype(float) if sparse else np.array(data.features, float)
+        a: Matrix = (
+            data.features.tocsr().astype(float) if sparse else np.array(data.features, float)
+        )
         b = np.array(data.targets, float)
     except (TypeError, ValueError) as error:
         raise InputError(f"features and targets must be arrays of numbers: {error}") from None

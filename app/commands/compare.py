@@ -1,0 +1,119 @@
+"""`regretcheck compare`: several learners on one game or data file."""
+
+import math
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from textwrap import fill
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from regretcheck.commands.terminal import Exit, JsonFlag, print_json, progress_bar
+
+if TYPE_CHECKING:
+    from regretcheck.comparison import Comparison, Standing
+
+
+def compare(
+    file: Annotated[Path, typer.Argument(help="A game file, a table such as CSV, or LIBSVM data.")],
+    learner: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="A built-in name, or FILE.py:NAME, which runs that file. Give it once for each "
+            "learner. By default all built-in ones play."
+        ),
+    ] = None,
+    target: Annotated[
+        str | None,
+        typer.Option(help="The table's column to predict, by name or number. By default the last."),
+    ] = None,
+    ridge: Annotated[
+        float | None, typer.Option(help="For data: the penalty λ. By default 0.01.")
+    ] = None,
+    radius: Annotated[
+        float | None, typer.Option(help="For data: the ball's radius. By default 1/(2√λ).")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw regret against rounds to a PNG, SVG or PDF file.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing plot.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play several learners, and print the regret, the proved bound and the time of each."""
+    from regretcheck import comparison
+    from regretcheck.core.transcript import Misbehaved
+
+    if plot:
+        from regretcheck.plots import check_destination
+
+        check_destination(plot, force)
+    try:
+        # What a user's learner prints must not end up in the result.
+        with progress_bar("Compiling and playing") as progress, redirect_stdout(sys.stderr):
+            result = comparison.compare(
+                file, learner or (), target=target, ridge=ridge, radius=radius, progress=progress
+            )
+    except Misbehaved as fault:
+        print(f"misbehaved: {fault}", file=sys.stderr)
+        if as_json:
+            print_json({"misbehaved": str(fault), "round": fault.round})
+        raise typer.Exit(Exit.FINDING) from None
+    if plot:
+        result.plot(plot, force)
+    if as_json:
+        print_json(_to_json(result))
+    else:
+        print(*_introduction(result), "", *_table(result), sep="\n")
+
+
+def _introduction(result: "Comparison") -> list[str]:
+    p, regression = result.problem, result.regression
+    size = f"T = {p.horizon:,}, d = {p.dimension:,}, G = {p.G:.6g}, D = {p.D:.6g}, λ = {p.lam:.6g}"
+    if regression is None:
+        return [f"A game on a {p.domain.kind}: {size}"]
+    accuracy = f"The best fixed point's total loss is within {regression.gap:.1e} of the least."
+    notes = " ".join([*regression.notes, accuracy])
+    return [f"Ridge regression on a ball: {size}", fill(notes, 80)]
+
+
+def _table(result: "Comparison") -> list[str]:
+    def row(one: "Standing") -> tuple[str, ...]:
+        bound = "-" if one.bound is None else f"{one.bound:.6g}"
+        source = one.guarantee.claim or one.guarantee.reason
+        return one.name, one.digits, f"{one.seconds * 1000:,.1f}", bound, source
+
+    ranked = sorted(result.learners, key=lambda one: one.regret)
+    rows = [("learner", "regret", "ms", "bound", "from"), *map(row, ranked)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, numbers, widths[1:]), source])
+        for name, *numbers, source in rows
+    ]
+    absent = [f"{name} is left out: {reason}" for name, reason in result.left_out.items()]
+    return [*lines, "", *absent] if absent else lines
+
+
+def _to_json(result: "Comparison") -> dict[str, Any]:
+    def entry(one: "Standing") -> dict[str, Any]:
+        bound, proof = one.bound, one.guarantee
+        return {
+            "name": one.name,
+            "regret": one.regret,
+            "error": one.error,
+            # Past the range of floats only a string keeps the value.
+            "bound": str(proof.bound) if bound == math.inf else bound,
+            "claim": proof.claim,
+            "note": proof.reason,
+            "seconds": one.seconds,
+        }
+
+    p, regression = result.problem, result.regression
+    shown: dict[str, Any] = {"rounds": p.horizon, "dimension": p.dimension}
+    shown |= {"G": p.G, "D": p.D, "lambda": p.lam, "delta": p.delta}
+    if regression:
+        shown["scaling"] = " ".join(regression.notes)
+        shown |= {"comparator": regression.comparator.tolist(), "comparator_gap": regression.gap}
+    shown["learners"] = [entry(one) for one in result.learners]
+    shown["left_out"] = [{"name": name, "reason": why} for name, why in result.left_out.items()]
+    return shown

@@ -1,0 +1,203 @@
+"""Several learners on one game or data set, for `regretcheck compare` and for Python."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+
+from regretcheck.core.arithmetic import FLOAT64, Arb, Array, Mpmath
+from regretcheck.core.curves import (
+    Course,
+    Curve,
+    GameCourse,
+    RegressionCourse,
+    regret_curve,
+    rounding_error,
+)
+from regretcheck.core.datasets import Dataset, Matrix, read_dataset
+from regretcheck.core.digits import certain_digits
+from regretcheck.core.errors import InputError, Undecided
+from regretcheck.core.estimate import FLOAT_RANGE, fits_floats
+from regretcheck.core.game import Game, Problem
+from regretcheck.core.gamefile import load_game
+from regretcheck.core.learners import LEARNERS, BuiltIn, learner_name, load_learner
+from regretcheck.core.machine import Machine
+from regretcheck.core.measure import measure
+from regretcheck.core.regression import Regression, ridge_regression
+from regretcheck.core.run import Progress, Run
+from regretcheck.core.stepwise import Factory
+from regretcheck.proofs.guarantees import Guarantee, guarantee
+
+# Work is the rounds times the numbers in a learner's points and matrices. A unit takes 1 to 5 ns.
+MATRIX_WORK = 10**9  # past this, a full-matrix learner plays only if it is asked for by name
+MOST_WORK = 10**11
+DIGITS = 6
+
+Source = Game | Dataset | tuple[Matrix, Array] | str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One learner's result. `error` bounds or estimates how far `regret` is from the true one."""
+
+    name: str
+    regret: float
+    error: float
+    guarantee: Guarantee
+    curve: Curve
+
+    @property
+    def bound(self) -> float | None:
+        return None if self.guarantee.bound is None else float(self.guarantee.bound)
+
+    @property
+    def seconds(self) -> float:
+        return self.curve.seconds
+
+    @property
+    def digits(self) -> str:
+        """The regret, with no digit that `error` leaves in doubt."""
+        low, high = Arb(64).array([self.regret - self.error, self.regret + self.error])
+        return certain_digits(low.union(high), DIGITS)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`regression` is None for a game. `left_out` gives the reason for each learner's absence."""
+
+    problem: Problem
+    regression: Regression | None
+    learners: tuple[Standing, ...]
+    left_out: dict[str, str]
+
+    def __getitem__(self, name: str) -> Standing:
+        return {standing.name: standing for standing in self.learners}[name]
+
+    def plot(self, path: str | PathLike[str], force: bool = False) -> None:
+        """Save regret against rounds. An existing file is replaced only under `force`."""
+        from regretcheck import plots
+
+        plots.save(plots.regret_figure(self), Path(path), force)
+
+
+def compare(
+    source: Source,
+    learners: Sequence[str | Factory] = (),
+    *,
+    target: str | int | None = None,
+    ridge: float | None = None,
+    radius: float | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Play a game, a game file, a data file or (features, targets), by default with every learner.
+
+    Data becomes online ridge regression on a ball.
+    """
+    asked = [learners] if isinstance(learners, str) else list(learners)
+    factories = [load_learner(x) if isinstance(x, str) else x for x in asked or LEARNERS.values()]
+    factories = list(dict.fromkeys(factories))
+    subject = _subject(source, target, ridge, radius)
+    course = _course(subject)
+    standings, left_out = [], {}
+    for place, factory in enumerate(factories):
+        name, report = learner_name(factory), _part(progress, place, len(factories))
+        try:
+            if reason := _obstacle(course, factory, bool(asked)):
+                left_out[name] = reason
+            else:
+                standings.append(_standing(subject, course, factory, report))
+        except Undecided as error:
+            left_out[name] = str(error)
+            if len(factories) == 1:
+                raise
+    if not standings:
+        raise InputError("; ".join(f"{name}: {why}" for name, why in left_out.items()))
+    regression = subject if isinstance(subject, Regression) else None
+    return Comparison(course.problem, regression, tuple(standings), left_out)
+
+
+def _part(progress: Progress | None, place: int, parts: int) -> Progress | None:
+    return progress and (lambda done, total: progress(place * total + done, parts * total))
+
+
+def _subject(
+    source: Source, target: str | int | None, ridge: float | None, radius: float | None
+) -> Game | Regression:
+    if isinstance(source, str | PathLike):
+        if not _is_game_file(Path(source)):
+            return ridge_regression(read_dataset(Path(source), target), ridge, radius)
+        source = load_game(source)
+    if target is not None:
+        raise InputError("a target names a column, and applies only to a table")
+    if not isinstance(source, Game):
+        data = source if isinstance(source, Dataset) else Dataset(*source)
+        return ridge_regression(data, ridge, radius)
+    if (ridge, radius) != (None, None):
+        raise InputError("the ridge and the radius apply only to data: a game states its own")
+    return source
+
+
+def _is_game_file(path: Path) -> bool:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return path.suffix.lower() == ".json" or file.read(4096).lstrip().startswith("{")
+
+
+def _course(subject: Game | Regression) -> Course:
+    if isinstance(subject, Regression):
+        return RegressionCourse(subject)
+    course = GameCourse(subject)
+    in_range = all(Fraction(1, FLOAT_RANGE) < x < FLOAT_RANGE for x in (subject.G, subject.D))
+    if not (in_range and fits_floats(course.script)):
+        raise InputError(
+            "compare plays in float64, and this game has numbers beyond 1e±100: use `run` for it"
+        )
+    return course
+
+
+def _obstacle(course: Course, learner: Factory, by_name: bool) -> str | None:
+    if not isinstance(learner, BuiltIn):
+        return None
+    T, d = course.problem.horizon, course.problem.dimension
+    too_slow = f"its {d:,} × {d:,} matrices would take too long over {T:,} rounds"
+    if learner.full_matrix and T * d * d > MOST_WORK:
+        return too_slow
+    try:
+        _, K, M = Machine(learner, course.frame, FLOAT64).layout
+    except InputError as error:
+        return str(error).removeprefix(f"{learner.name} ")
+    work = T * (K * d + M * d * d)
+    if work > MOST_WORK:
+        return too_slow if M else f"{T:,} rounds in dimension {d:,} would take too long"
+    if M and work > MATRIX_WORK and not by_name:
+        return f"{too_slow}; name it with --learner to wait for it"
+    return None
+
+
+def _standing(
+    subject: Game | Regression, course: Course, learner: Factory, progress: Progress | None
+) -> Standing:
+    name, curve = learner_name(learner), regret_curve(course, learner, progress)
+    regret, error = float(curve.regret[-1]), rounding_error(course, learner, curve)
+    if isinstance(subject, Regression):
+        error += subject.gap
+    elif isinstance(learner, BuiltIn) and error > abs(regret) * 10 ** -(DIGITS + 1):
+        sharper = measure(subject, learner)
+        regret, error = sharper.regret, float(sharper.error)
+    if not math.isfinite(error):
+        raise Undecided("its regret leaves the range of float64")
+    source = subject.problem if isinstance(subject, Regression) else subject
+    proved = isinstance(learner, BuiltIn) and _guarantee(source, name, regret, curve)
+    return Standing(name, regret, error, proved or Guarantee(None, reason="no proved bound"), curve)
+
+
+def _guarantee(source: Game | Problem, name: str, regret: float, curve: Curve) -> Guarantee:
+    """In mpmath, whose range holds every power of G and D that a bound may have."""
+    numbers = Mpmath(64)
+    with numbers.precision():
+        G = numbers.number(source.G)
+        final = {} if curve.squares is None else {"v": numbers.array(curve.squares) * G * G}
+    # A bound that holds for every point of C does not depend on the best one.
+    anywhere = numbers.array(source.domain.snap([0] * source.dimension))
+    return guarantee(Run(source, name, numbers, numbers.number(regret), anywhere, final, None))
