@@ -6,6 +6,7 @@ from typing import NoReturn
 
 import typer
 
+from regretcheck.commands.compare import compare
 from regretcheck.commands.explain import explain
 from regretcheck.commands.export import export
 from regretcheck.commands.replay import replay
