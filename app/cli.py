@@ -26,6 +26,7 @@ app.command()(replay)
 app.command()(search)
 app.command()(test)
 app.command()(vectors)
+app.command()(compare)
 app.command()(export)
 
 
