@@ -18,6 +18,7 @@ from regretcheck.property_tests.conformance.transcripts import Losses
 
 # A run is compared until its tolerance passes this share of D.
 WIDEST = 0.05
+_GROSS = 1e-3
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ _TWINS = (
     _Twin(4, drift=+1, quick=True),
     _Twin(4, drift=-1, quick=True),
     _Twin(100, quick=True),
-    *[_Twin(100)] * 4,
+    *[_Twin(100)] * 3,
 )
 
 
@@ -96,7 +97,7 @@ class Yardstick:
 
         `rounding` is how far the numbers in `actual` may be from those that the subject had.
         """
-        are_plays = actual.ndim == 2
+        given, are_plays = actual, actual.ndim == 2
         rows = slice(0, 1) if are_plays else slice(1, None)
         actual = actual.reshape(len(actual), -1, self._problem.dimension)
         expected = self.expected[:, rows] if baseline is None else baseline[:, None]
@@ -105,6 +106,12 @@ class Yardstick:
         extra = 0 if rounding is None else rounding[:rounds, None]
         with np.errstate(all="ignore"):
             gap, widest = abs(actual - expected), WIDEST * self._problem.D
+        # A gross gap is rarely explained, so the twins first run only as far as that.
+        gross = np.flatnonzero(~(gap.max(axis=(1, 2)) <= _GROSS * self._problem.D))
+        if len(gross) and gross[0] < rounds // 2:
+            start = given[: gross[0] + 1]
+            if (early := self.compare(start, baseline, rounding)).departure:
+                return early
         for widths in self.tolerances(rounds):
             width = widths[:, rows, None]
             tolerance = width + extra

@@ -1,7 +1,7 @@
 """The named checks. Each looks at one game that the subject has played."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -71,6 +71,10 @@ class Played:
     @cached_property
     def run(self) -> Run:
         return score_plays(self.case.game, self.transcript.plays)
+
+    def first(self, rounds: int) -> "Played":
+        case = replace(self.case, rounds=min(self.case.rounds, rounds))
+        return replace(self, case=case, transcript=self.transcript.first(rounds))
 
     def against(self, reference: Reference, precision: Precision) -> Yardstick:
         return Yardstick(reference, self.case.game.problem, self.losses, precision)
@@ -177,7 +181,8 @@ _OF_STATE = {
 
 
 def examine(played: Played, names: Collection[str]) -> dict[str, Outcome]:
-    outcomes = {name: check(played) for name, check in _CHECKS.items() if name in names}
+    with np.errstate(all="ignore"):  # wild plays overflow, and the checks say so themselves
+        outcomes = {name: check(played) for name, check in _CHECKS.items() if name in names}
     if played.case.varied and "repeats" in names:
         outcomes["repeats"] = _replay(jobs.play, "played again", played)
         for name in filter(names.__contains__, _OF_STATE):

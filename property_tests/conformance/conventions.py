@@ -57,12 +57,21 @@ def _find_epsilon(probed: Sequence[Played]) -> Literal | None:
     telling = [played for played in probed if isinstance(played.case.game.domain, Box)] or probed
     departing = [played for played in telling if played.compare(played.yardstick).departure]
     for form in _candidates(departing) if departing else ():
+        if not _is_nearer(form, departing[0]):
+            continue
         for variant in form, replace(form, epsilon_in_norm=False):
             if not departures(variant, departing[:1]) and not departures(variant, probed):
                 return variant
         if not departures(form, departing[:1]) and not departures(form, telling):
             return form
     return None
+
+
+def _is_nearer(form: Literal, played: Played) -> bool:
+    """A quick way to rule an ε out, without running twins."""
+    runs = played.against(form, played.standard.precision), played.yardstick
+    with_it, without = (abs(run.expected[:, 0] - played.transcript.plays).max() for run in runs)
+    return with_it < without
 
 
 def _describe(form: Literal) -> Convention:

@@ -11,11 +11,14 @@ from regretcheck.core.family import grid_size
 from regretcheck.core.game import Problem
 from regretcheck.core.learners import LEARNERS, BuiltIn
 from regretcheck.property_tests.conformance import literal
-from regretcheck.property_tests.conformance.agreement import PRECISIONS, Precision
+from regretcheck.property_tests.conformance.agreement import PRECISIONS, Departure, Precision
 from regretcheck.property_tests.conformance.checks import Played, Standard
 from regretcheck.property_tests.conformance.conventions import USUAL_EPSILONS
 from regretcheck.property_tests.conformance.reference import Compiled, Player, Reference
 from regretcheck.property_tests.conformance.transcripts import Losses
+
+_LATEST = 1000  # a misreading shows long before this round
+_AFTER = 100  # the rounds after a departure that a misreading must explain too
 
 
 def _with_k(problem: Problem, k: float) -> Problem:
@@ -58,14 +61,18 @@ class _Misinformed:
 
 def diagnose(failing: Played, others: Sequence[Played]) -> list[str]:
     """The known mistakes that explain a departure from the reference, and the other games too."""
-    standard = failing.standard
-    departure = failing.compare(failing.yardstick).departure
-    if departure is None:
+    standard, departure = failing.standard, failing.compare(failing.yardstick).departure
+    if departure is None or departure.round > _LATEST:
         return []
+    failing = failing.first(departure.round + _AFTER)
 
     def explains(reference: Reference, precision: Precision = standard.precision) -> bool:
         try:
-            first = failing.compare(failing.against(reference, precision))
+            yardstick = failing.against(reference, precision)
+            there = yardstick.expected[departure.round - 1, 0, departure.coordinate - 1]
+            if precision == standard.precision and _is_farther(there, departure):
+                return False
+            first = failing.compare(yardstick)
             if first.departure or first.compared < departure.round:
                 return False
             return not any(p.compare(p.against(reference, precision)).departure for p in others)
@@ -75,13 +82,19 @@ def diagnose(failing: Played, others: Sequence[Played]) -> list[str]:
     for candidates in _misreadings(standard), _other_learners(standard.learner):
         if found := [f"matches {name}" for name, reference in candidates if explains(reference)]:
             return found
-    single = PRECISIONS["float32"]
-    if standard.precision != single and explains(standard.reference, single):
+    # A lack of digits shows in most games, and a fault that happens to be small in few.
+    departing = sum(bool(p.compare(p.yardstick).departure) for p in others)
+    if 2 * departing >= len(others) and explains(standard.reference, PRECISIONS["float32"]):
         return [
             "matches the reference to float32 precision only. If it computes or prints so few "
             "digits, pass --precision float32; if not, look for a small constant such as an ε"
         ]
     return []
+
+
+def _is_farther(value: float, departure: Departure) -> bool:
+    """A quick way to rule a misreading out, without running its twins."""
+    return not abs(value - departure.actual) < abs(departure.expected - departure.actual)
 
 
 def _misreadings(standard: Standard) -> Iterator[tuple[str, Reference]]:

@@ -19,7 +19,7 @@ from regretcheck.property_tests.conformance.subjects import Subject
 from regretcheck.property_tests.conformance.tally import Tally
 
 _SECONDS = 20  # for each process that an inquiry starts
-_EVIDENCE_ROUNDS = 2000
+_EVIDENCE_ROUNDS = 100
 
 
 @dataclass
@@ -50,10 +50,10 @@ class Inquiry:
             self._diagnose(departing or case, case)
         return self._saved(check, smallest[1], smallest[0])
 
-    def _sitting(self) -> Sitting:
+    def _sitting(self, only: Case | None = None) -> Sitting:
         limit = min(self.options.time_limit, _SECONDS + self.options.timeout)
         options = replace(self.options, progress=None, fail_fast=False, time_limit=limit)
-        return Sitting(self.subject, self.standard, options)
+        return Sitting(self.subject, self.standard, options, only, settled=True)
 
     def _smallest(self, check: str, case: Case, fault: Fault) -> tuple[Case, Fault] | None:
         """A game that fails by itself in a fresh process, as the printed command will play it."""
@@ -67,12 +67,10 @@ class Inquiry:
                 failing[1:] = [(simpler, outcome)]
                 return outcome
 
-            with suppress(Breakdown):  # a subject that cannot even start is shrunk too
-                sitting.get_acquainted()
             shrink(case, fault, fails)
         for candidate, its_fault in reversed(failing):
-            with self._sitting() as sitting:
-                tally = sitting.sit(lambda _: [replace(candidate, varied=True)])  # noqa: B023
+            with self._sitting(replace(candidate, varied=True)) as sitting:
+                tally = sitting.sit()
             if check in tally.faults:
                 return candidate, tally.faults[check][1]
             if tally.stopped:

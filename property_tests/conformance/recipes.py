@@ -9,11 +9,11 @@ import numpy as np
 from numpy.random import Generator
 
 from regretcheck.core.arithmetic import Array
-from regretcheck.core.domains import Ball, Box, Domain
+from regretcheck.core.domains import Ball, Box
 from regretcheck.core.game import Block, Game, Loss
 
-# How far the domain's centre is from 0, in units of D.
-PLACES = {"centred": 0, "off-centre": 0.15, "away": 1.5, "far": 40}
+# How far the domain's centre is from 0, in units of D. The lower corner of a "corner" box is 0.
+PLACES = {"centred": 0, "corner": 0.5, "off-centre": 0.15, "away": 1.5, "far": 40}
 _PHASES = (0, 0.3, 0.55, 0.85, 1)
 _PERIOD = 11
 
@@ -58,20 +58,23 @@ def _swelling(rng: Generator, phase: int, d: int) -> Array:
     return _pushes(rng, phase, d) * (1e-6, 1e-3, 1, 1e-2)[phase]
 
 
+def _grazing(rng: Generator, phase: int, d: int) -> Array:
+    """From a start on the edge, steps that leave the domain by a hair."""
+    return _noise(rng, phase, d) * (1e-8, 1e-7, 1e-6, 1e-4)[phase]
+
+
 # Each gives the cycle of gradients, at the domain's centre and in the unit ball, of one phase.
 PATTERNS: dict[str, Callable[[Generator, int, int], Array]] = {
-    pattern.__name__[1:]: pattern
-    for pattern in (
-        _noise,
-        _balanced,
-        _pushes,
-        _reversals,
-        _signs,
-        _sparse,
-        _zeros,
-        _uneven,
-        _swelling,
-    )
+    "noise": _noise,
+    "balanced": _balanced,
+    "pushes": _pushes,
+    "reversals": _reversals,
+    "signs": _signs,
+    "sparse": _sparse,
+    "zeros": _zeros,
+    "uneven": _uneven,
+    "swelling": _swelling,
+    "grazing": _grazing,
 }
 
 
@@ -94,22 +97,21 @@ class Recipe:
         radius = D / 2 / slack
         offset = _unit(rng.normal(size=self.dimension)) * PLACES[self.place]
         center = [2 * radius * _short(x) for x in offset]
+        half_sides = [
+            radius * h for h in _inside_unit_ball(_unit(rng.uniform(0.3, 1, len(center))))
+        ]
+        if (self.shape, self.place) == ("box", "corner"):
+            center = half_sides
         curvature = share * G / slack / radius
 
         def loss(direction: Array) -> Loss:
             slope = [(1 - share) * G / slack * x for x in _inside_unit_ball(direction)]
             return Loss(curvature, [b - curvature * c for b, c in zip(slope, center, strict=True)])
 
-        domain = self._domain(rng, center, radius)
+        sides = [(c - h, c + h) for c, h in zip(center, half_sides, strict=True)]
+        domain = Ball(center, radius) if self.shape == "ball" else Box(*zip(*sides, strict=True))
         losses = list(self._phases(rng, loss))
         return Game(domain, G, D, curvature / slack, _short(self.delta) / D**2, losses)
-
-    def _domain(self, rng: Generator, center: list[Fraction], radius: Fraction) -> Domain:
-        if self.shape == "ball":
-            return Ball(center, radius)
-        corner = _inside_unit_ball(_unit(rng.uniform(0.3, 1, self.dimension)))
-        sides = [(c - radius * h, c + radius * h) for c, h in zip(center, corner, strict=True)]
-        return Box(*zip(*sides, strict=True))
 
     def _phases(self, rng: Generator, loss: Callable[[Array], Loss]) -> Iterator[Loss | Block]:
         for phase, (start, stop) in enumerate(pairwise(round(self.horizon * p) for p in _PHASES)):

@@ -95,7 +95,8 @@ class Report:
 
     def __str__(self) -> str:
         table = [f"  {c.status:8}{c.name:14}{c.detail}" for c in self.checks]
-        return "\n".join([self.headline(), "", *table, "", *self.findings()]).rstrip()
+        lines = [self.headline(), "", *table, "", *self.findings()]
+        return "\n".join(map(_printable, lines)).rstrip()
 
     def headline(self) -> str:
         claim = f"{self.subject} as `{self.learner}`"
@@ -119,3 +120,8 @@ class Report:
         if self.output:
             lines += ["Its last output:", *(f"  | {x}" for x in self.output.splitlines()[-12:])]
         return lines
+
+
+def _printable(line: str) -> str:
+    """A subject's text must not drive the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)

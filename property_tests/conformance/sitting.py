@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Self
 
 from regretcheck.core.domains import Ball
+from regretcheck.core.errors import InputError
 from regretcheck.property_tests.conformance import conventions, jobs
 from regretcheck.property_tests.conformance.cases import Case, Catalogue
 from regretcheck.property_tests.conformance.checks import Played, Standard, examine, fault_of
@@ -18,8 +19,17 @@ from regretcheck.property_tests.conformance.worker import Worker
 
 
 class Sitting:
-    def __init__(self, subject: Subject, standard: Standard, options: Options) -> None:
-        self.standard, self.options = standard, options
+    """`only` is a game to play in place of the suite. A `settled` standard keeps its ε."""
+
+    def __init__(
+        self,
+        subject: Subject,
+        standard: Standard,
+        options: Options,
+        only: Case | None = None,
+        settled: bool = False,
+    ) -> None:
+        self.standard, self.options, self._only, self._settled = standard, options, only, settled
         self.worker = Worker(subject, options.timeout, time.monotonic() + options.time_limit)
         self.catalogue = Catalogue(options.seed, standard.learner.needs_curvature)
         self.tally = Tally()
@@ -34,11 +44,11 @@ class Sitting:
     def __exit__(self, *exception: object) -> None:
         self.worker.__exit__()
 
-    def sit(self, cases: Callable[[Catalogue], list[Case]]) -> Tally:
+    def sit(self, cases: Callable[[Catalogue], list[Case]] = Catalogue.suite) -> Tally:
         """Play the games that `cases` picks, once it is known what the subject can take."""
         try:
             self.get_acquainted()
-            self._play_all(cases(self.catalogue))
+            self._play_all([self._only] if self._only else cases(self.catalogue))
         except Breakdown as breakdown:
             self.lost = breakdown.fatal
             self.tally.add(self._case, {"runs": fault_of(breakdown)})
@@ -49,10 +59,12 @@ class Sitting:
 
     def get_acquainted(self) -> None:
         """Learn whether the subject takes boxes only, and what ε it has."""
-        self._case = self.catalogue.first()
+        self._case = self._only or self.catalogue.first()
         boxes_only = self.worker.run(jobs.takes_boxes_only, self._case.game.problem)
         self.catalogue = replace(self.catalogue, boxes_only=boxes_only or self.options.boxes_only)
-        if self.standard.learner.name == "adagrad":
+        if self.catalogue.boxes_only and isinstance(self._case.game.domain, Ball):
+            raise InputError("the subject takes boxes only, and the game is on a ball")
+        if self.standard.learner.name == "adagrad" and not self._settled:
             probed = [self.play(case) for case in conventions.probes(self.catalogue.boxes_only)]
             self.standard = conventions.settle(self.standard, probed, self.options.strict)
 

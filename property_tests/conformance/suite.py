@@ -5,11 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from regretcheck.core.domains import Ball
 from regretcheck.core.errors import InputError
 from regretcheck.core.stepwise import Factory
 from regretcheck.property_tests.conformance import conventions
-from regretcheck.property_tests.conformance.cases import Case, Catalogue
+from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.checks import Standard
 from regretcheck.property_tests.conformance.failures import Inquiry
 from regretcheck.property_tests.conformance.options import Options
@@ -37,18 +36,10 @@ def check_program(command: str | Sequence[str | Path], learner: str, **options: 
 
 def _check(subject: Subject, learner: str, options: Options) -> Report:
     standard = Standard.of(learner, options.precision)
-    given = options.game and Case.given(options.game, options.rounds, standard.learner)
-
-    def cases(catalogue: Catalogue) -> list[Case]:
-        if not given:
-            return catalogue.suite()
-        if catalogue.boxes_only and isinstance(given.game.domain, Ball):
-            raise InputError("the subject takes boxes only, and the game is on a ball")
-        return [given]
-
-    with Sitting(subject, standard, options) as sitting:
-        tally = sitting.sit(cases)
-    inquiry = Inquiry(subject, standard, options)
+    only = Case.given(options.game, options.rounds, standard.learner) if options.game else None
+    with Sitting(subject, standard, options, only) as sitting:
+        tally = sitting.sit()
+    inquiry = Inquiry(subject, sitting.standard, options)
     failure = inquiry.explain(tally, sitting.lost)
     if sitting.catalogue.boxes_only:
         inquiry.notes.append("it takes boxes only, so no projection onto a ball was tested")

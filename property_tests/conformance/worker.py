@@ -56,11 +56,12 @@ class Worker:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        family = []
+        leader, family = self._process.pid, []
+        assert leader is not None
         with suppress(psutil.Error):
-            family = psutil.Process(self._process.pid).children(recursive=True)
+            family = psutil.Process(leader).children(recursive=True)
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid or 0, signal.SIGKILL)
+            os.killpg(leader, signal.SIGKILL)
         for member in family:  # some may have left the process group
             with suppress(psutil.Error):
                 member.kill()

@@ -167,6 +167,21 @@ class SingleRepaired(OwnProjection):
     learner, precision, number = "repaired", "float32", np.float32
 
 
+class SingleNormalised(SinglePaper):
+    """Multiplies and normalises its weights, so that in float32 some of them reach 0."""
+
+    def __init__(self, problem):
+        super().__init__(problem)
+        self.weights, self.logits = np.exp(self.logits), 0 * self.logits
+
+    def predict(self):
+        self.weights, self.logits = self.weights * np.exp(self.logits), 0 * self.logits
+        self.weights /= self.weights.sum()
+        tilted = (self.weights * (self.eta / self.eta[0]))[:, 0]
+        self.x = tilted @ self.points / tilted.sum()
+        return self.x
+
+
 class SingleAdaGrad:
     """Keeps the norm of each coordinate's gradients, and never their squares."""
 
@@ -194,5 +209,6 @@ CORRECT = [
     OwnProjection,
     SinglePaper,
     SingleRepaired,
+    SingleNormalised,
     SingleAdaGrad,
 ]

@@ -137,7 +137,7 @@ class PullHasWrongSign(Paper):
 
 
 class NeverProjects(Repaired):
-    fails = "feasible"
+    fails = "agrees"
 
     def project(self, z, a):
         return z
@@ -147,7 +147,7 @@ class BallAtTheOrigin(Paper):
     fails = "feasible"
 
     def project(self, z, a):
-        center = np.array(getattr(self.problem.domain, "center", 0.0))
+        center = np.array(getattr(self.problem.domain, "center", 0), float)
         return super().project(z + center, a) - center
 
 
@@ -163,7 +163,7 @@ class ProjectsSlightlyInside(Paper):
 
     def project(self, z, a):
         x = super().project(z, a)
-        return x + 1e-6 * (getattr(self.problem.domain, "center", x) - x)
+        return x + 1e-6 * (np.array(getattr(self.problem.domain, "center", x), float) - x)
 
 
 # Overflow and underflow.
