@@ -9,7 +9,7 @@ verify: .venv/base
 test: .venv/test
 	$(BIN)/pytest -n 2
 
-test-full: .venv/test
+test-full: .venv/test .venv/cluster .venv/peers .venv/browser
 	$(BIN)/pytest -m full
 
 lint: .venv/lint tree

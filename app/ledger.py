@@ -109,7 +109,7 @@ class Ledger:
             return _refute(claim, claim.witness, progress)
         if claim.id in claim.theory.lemmas:
             return self._prove(claim)
-        return Finding(claim, "undecided", f"{claim.title}; no proof or counterexample")
+        return _undecided(claim)
 
     def _prove(self, claim: Claim) -> Finding:
         try:
@@ -118,6 +118,18 @@ class Ledger:
             first_line = str(complaint).partition("\n")[0]
             return Finding(claim, "undecided", f"its proof failed: {first_line}", failed=True)
         return Finding(claim, "proved", claim.title, replay=replay)
+
+
+def _undecided(claim: Claim) -> Finding:
+    """With no evidence either way, say how near a short search comes. That decides nothing."""
+    if claim.kind != "cited":
+        return Finding(claim, "undecided", "it has no proof and no witness")
+    from regretcheck.adversaries.search.driver import quick_search
+
+    search = quick_search(claim)
+    ratio = "nothing" if search.ratio is None else f"a tightest ratio of {search.ratio:.3g}"
+    found = ratio if search.outcome == "nothing-found" else f"a game ({search.outcome})"
+    return Finding(claim, "undecided", f"no proof; a search of {search.games:,} games found {found}")
 
 
 def _refute(claim: Claim, witness: str, progress: Progress | None) -> Finding:
