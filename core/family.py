@@ -25,7 +25,7 @@ class Experts(NamedTuple):
 
 def grid_size(horizon: int) -> int:
     """k + 1, for k = ⌈½log₂T⌉."""
-    return ((horizon - 1).bit_length() + 1) // 2 + 1
+    return ((int(horizon) - 1).bit_length() + 1) // 2 + 1
 
 
 def prior(horizon: int) -> Array:
@@ -95,7 +95,7 @@ def maler(frame: Frame, settings: Settings, arithmetic: Arithmetic) -> Experts:
     eta, weights = _grid(frame), prior(frame.horizon)
     # ONS with a = 1 and gradients up to 7/(25D) has β = ½·min{25/28, 1}.
     inverse = np.full(len(eta), Fraction(56, 25))
-    convex_eta = arithmetic.sqrt(Fraction(1, 4 * frame.horizon))
+    convex_eta = arithmetic.sqrt(Fraction(1, 4 * int(frame.horizon)))
     return Experts(
         alpha=[*inverse, *(1 / (2 * eta**2)), 1 / convex_eta],
         eta=[*eta, *eta, convex_eta],

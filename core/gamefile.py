@@ -100,7 +100,12 @@ def _decode(content: bytes) -> object:
             parse_constant=_Literal,
             object_pairs_hook=_without_repeats,
         )
-    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+    except json.JSONDecodeError as error:
+        rest = error.doc[error.pos : error.pos + 20]
+        found = excerpt(rest) if rest else "the end of the file"
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"malformed JSON at {place}: {error.msg}, but found {found}") from None
+    except UnicodeDecodeError as error:
         raise InputError(f"malformed JSON: {error}") from None
     except RecursionError:
         raise InputError(_TOO_DEEP) from None

@@ -19,6 +19,10 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
 }
 
+# Taken at import, so that it describes the code in memory even if the files change later.
+_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
+_DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+
 _unregistered: list[tuple[Callable[..., Any], Callable[..., Any], str]] = []
 _lock = threading.Lock()
 
@@ -76,7 +80,7 @@ def _dispatcher(function: Callable[..., Any], update: Any) -> Callable[..., Any]
     entry = plain if update is None else bound
     # numba names its cache files after the function, and watches only the file that defines it.
     # With this name no edit to any kernel leaves a stale file, and no two entries share one.
-    entry.__qualname__ = f"{function.__name__}_{getattr(update, '__name__', '')}_{_digest()}"
+    entry.__qualname__ = f"{function.__name__}_{getattr(update, '__name__', '')}_{_DIGEST}"
     _register()
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(entry)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
@@ -104,9 +108,3 @@ def _register() -> None:
 
 def _always(body: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *types: body
-
-
-@cache
-def _digest() -> str:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

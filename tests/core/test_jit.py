@@ -42,7 +42,7 @@ def test_the_cache_is_used_until_a_helper_in_another_file_changes(kernels):
     assert project(kernels) == (0.6, False)
     assert project(kernels) == (0.6, True)
     scalars = kernels / "scalars.py"
-    scalars.write_text(scalars.read_text().replace("math.sqrt(x)", "0.0"))
+    scalars.write_text(scalars.read_text().replace("x: math.sqrt(x)", "x: 0.0"))
     assert project(kernels) == (0.75, False)
 
 
