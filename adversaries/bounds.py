@@ -63,6 +63,32 @@ def parse_bound(text: str) -> Term:
         raise InputError(f"in the bound {excerpt(text)}: {error}") from None
 
 
+def conditions(bound: Term) -> list[Term]:
+    """What must hold for the bound to have a value, the innermost first."""
+    found = [condition for part in bound.args for condition in conditions(part)]
+    if bound.op in ("inv", "ln", "log2", "sqrt"):
+        (a,), sign = bound.args, _sign(bound.args[0])
+        if bound.op == "sqrt":
+            found += [a >= 0] * (sign is None)
+        elif sign != 1:
+            found.append((a < 0) | (a > 0) if bound.op == "inv" and sign is None else a > 0)
+    return list(dict.fromkeys(found))
+
+
+def _sign(term: Term) -> int | None:
+    """1 if the term is plainly positive wherever it has a value, and 0 if plainly not negative."""
+    if (value := _value(term)) is not None:
+        return int(value > 0) if value >= 0 else None
+    if term in NAMES.values() or term.op in ("exp", "pow2"):
+        return int(term is not lam)
+    if term.op in ("ln", "log2"):
+        return 0 if term.args[0] in (NAMES["T"], NAMES["d"]) else None
+    signs = [sign for part in term.args if (sign := _sign(part)) is not None]
+    if term.op in ("add", "max", "mul", "min", "inv", "sqrt") and len(signs) == len(term.args):
+        return (max if term.op in ("add", "max") else min)(signs)
+    return None
+
+
 def _tree(source: str) -> ast.expr:
     if stray := re.search(r"[^A-Za-z0-9_ .,()*/+-]", source):
         raise InputError(f"{stray[0]!r} is not allowed: {_GRAMMAR}")

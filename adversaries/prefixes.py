@@ -65,7 +65,9 @@ def curve(target: Target, game: Game) -> Curve:
     points, rounds = [], game.horizon
     while rounds:
         with suppress(Undecided, Misbehaved, InputError):
-            case = estimate(target, replace(game, losses=first_rounds(game.losses, rounds))).case
+            case = estimate(
+                target, replace(game, losses=tuple(first_rounds(game.losses, rounds)))
+            ).case
             sides = [FLOAT64.number(side) for side in (case.left, case.right)] if case else []
             if sides and all(map(math.isfinite, sides)):
                 points.append((rounds, *sides))

@@ -128,10 +128,10 @@ def estimate_game(target: Target, game: Game, reason: str = "") -> Replay:
     return _replay(target, game, outcome, reason=reason, curve=curve(target, game), **sides)
 
 
-def unmet_hypothesis(statement: Term, game: Game) -> str:
+def unmet_hypothesis(statement: Term, game: Game, learner: str | BuiltIn = "ogd") -> str:
     """Why the game lies outside the claim, if it does. `ogd` stands in for a failed learner."""
     with suppress(InputError, Undecided):
-        assessment = assess(statement, model_of(play(game, "ogd", record=True)))
+        assessment = assess(statement, model_of(play(game, learner, record=True)))
         if assessment.outcome == "inapplicable":
             return assessment.reason
     return ""

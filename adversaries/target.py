@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
-from regretcheck.adversaries.bounds import parse_bound
+from regretcheck.adversaries.bounds import conditions, parse_bound
 from regretcheck.core.errors import InputError
 from regretcheck.core.game import Game
 from regretcheck.core.learners import LEARNERS, is_built_in, learner_name, load_learner
@@ -11,7 +11,7 @@ from regretcheck.core.rationals import excerpt
 from regretcheck.core.stepwise import Factory
 from regretcheck.proofs.catalogue import find_claim
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.kernel.terms import INT, PROP, REAL, Term
+from regretcheck.proofs.kernel.terms import INT, PROP, REAL, Term, implies
 from regretcheck.proofs.setting import best, regret
 
 DEFAULT_LEARNER = "repaired"
@@ -50,10 +50,12 @@ class Target:
         if claim is not None:
             hint = "a statement compares two sides; pass a bound on the regret as `bound`"
             return Target(_closed(claim, (PROP,), hint), _factory(learner))
-        text = bound if isinstance(bound, str) else None
+        if isinstance(bound, str):
+            right = parse_bound(bound)
+            statement = implies(*conditions(right), regret(best) <= right)
+            return Target(statement, _factory(learner), bound=bound)
         hint = "a bound is a string or a term whose value is a number"
-        right = _closed(bound if text is None else parse_bound(text), (INT, REAL), hint)
-        return Target(regret(best) <= right, _factory(learner), bound=text)
+        return Target(regret(best) <= _closed(bound, (INT, REAL), hint), _factory(learner))
 
     @staticmethod
     def of_witness(
@@ -93,7 +95,7 @@ class Target:
         """The game as a witness, which names this target."""
         return replace(
             game,
-            claim=self.claim and self.claim.id,
+            claim=self.claim.id if self.claim else None,
             learner=None if self.has_own_learner else self.learner_name,
             bound=self.bound,
         )

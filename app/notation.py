@@ -5,25 +5,47 @@ Rounds and coordinates count from 1. `x(t)` is the play and `g(t)` its gradient,
 are exact, so write `3 * G / 2` or `Fraction(3, 2)` in place of 1.5.
 """
 
-from regretcheck.proofs.kernel.terms import Term, total
+from regretcheck.proofs.kernel.terms import Term, equal, implies, total
 from regretcheck.proofs.notation import (
     Predicate,
     Vector,
+    ceil,
+    coordinates,
     d,
+    dot,
     every,
+    exp,
+    ln,
+    log2,
+    maximum,
+    minimum,
+    minus,
     norm2,
+    points,
     sqrt,
 )
 from regretcheck.proofs.setting import (
+    D,
+    G,
     T,
+    best,
+    delta,
+    distance2,
+    f,
+    g,
+    lam,
+    over_rounds,
+    regret,
+    rounds,
+    x,
 )
 
-__all__ = [
-    *("D", "G", "T", "best", "d", "delta", "f", "g", "lam", "regret", "x"),
-    *("ceil", "exp", "ln", "log2", "maximum", "minimum", "sqrt"),
-    *("distance2", "dot", "minus", "norm", "norm2", "over_coordinates", "over_rounds", "total"),
-    *("coordinates", "equal", "every", "implies", "points", "rounds", "steps"),
-]
+__all__ = [  # noqa: RUF022
+    "T", "d", "G", "D", "lam", "delta", "x", "g", "f", "best", "regret",
+    "ceil", "exp", "ln", "log2", "maximum", "minimum", "sqrt",
+    "distance2", "dot", "minus", "norm", "norm2", "over_coordinates", "over_rounds", "total",
+    "coordinates", "equal", "every", "implies", "points", "rounds", "steps",
+]  # fmt: skip
 
 
 def norm(a: Vector) -> Term:

@@ -61,6 +61,8 @@ def draw_genes(rng: Generator, shape: Plans, count: int) -> Plans:
         slopes /= abs(slopes).reshape(count, -1).max(axis=1)[:, None, None, None]
     else:
         slopes *= either(0.3, 1.3, 8)[:, None, None, None]
+    if rng.random() < 0.1:  # G is only an upper bound
+        slopes *= 10 ** rng.uniform(-4, 0, (count, 1, 1, 1))
     if d > 1 and rng.random() < 0.25:  # sparse gradients, which set diagonal methods apart
         slopes *= np.arange(d) == rng.integers(d, size=(*slopes.shape[:3], 1))
     aspect, offset = rng.normal(0, 0.3, (count, d)), rng.uniform(-2, 2, (count, d))

@@ -23,11 +23,12 @@ from regretcheck.adversaries.search.tasks import Found
 from regretcheck.adversaries.search.workers import Workers, open_workers
 from regretcheck.adversaries.target import Target
 from regretcheck.core.errors import InputError, Undecided
+from regretcheck.core.learners import BuiltIn
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.evaluation import ratio
 
 DEFAULT_SECONDS = 30.0
-CERTIFYING_SECONDS = 10.0  # past the budget, for a hit that came late
+GRACE_SECONDS = 10.0  # past the budget, to certify a late hit or to finish a first game
 TIDYING_SECONDS = 0.2  # past the budget, for the numbers of the tightest game
 PATIENCE = 12  # tasks that may fail to widen a narrow hit
 HOPELESS = 100  # tasks after which no game has met the hypotheses
@@ -162,7 +163,7 @@ class _Search:
         future, _ = self.pending[0]
         while not future.done():
             # The first report is worth waiting for, while the workers start and compile.
-            if time.monotonic() > self.deadline + CERTIFYING_SECONDS * (self.games == 0):
+            if time.monotonic() > self.deadline + GRACE_SECONDS * (self.games == 0):
                 self.pending = deque(sorted(self.pending, key=lambda pair: not pair[0].done()))
                 return self.pending[0][0].done() and self._absorb()
             with suppress(TimeoutError, BrokenExecutor):
@@ -186,7 +187,7 @@ class _Search:
         return self.deadline - min(8 * self.scorer.cost(best.plan) if best else 0, self.seconds / 4)
 
     def _may_certify(self) -> bool:
-        return time.monotonic() < self.deadline + CERTIFYING_SECONDS
+        return time.monotonic() < self.deadline + GRACE_SECONDS
 
     def _settle(self, hit: Found) -> SearchResult | None:
         """Shrink and certify a hit. If it does not stand, forget it or keep it as a candidate."""
@@ -223,7 +224,8 @@ class _Search:
         rng = np.random.default_rng(self.seed)
         plan = draw_genes(rng, draw_shape(rng, replace(self.scorer.pins, longest=4)), 1)
         game = exact_game(plan, self.scorer.decode(plan), self.scorer.pins)
-        reason = unmet_hypothesis(self.target.statement, game) or "it has no value in float64"
+        stand_in = self.target.learner if isinstance(self.target.learner, BuiltIn) else "ogd"
+        reason = unmet_hypothesis(self.target.statement, game, stand_in) or "floats overflow"
         return InputError(f"none of {self.games:,} games lay inside the claim: {reason}")
 
     def _result(self, outcome: Any, best: Replay, interrupted: bool = False) -> SearchResult:

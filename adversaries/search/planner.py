@@ -11,14 +11,16 @@ from regretcheck.adversaries.search.tasks import (
     EFFORT,
     Climb,
     Found,
+    Kind,
     Report,
     Task,
+    excerpt_of,
     niche,
     thrift,
 )
 
 OPENING = 4  # tasks that only screen
-_KINDS = "screen", "refine", "stretch", "screen", "refine", "vary"
+_KINDS: tuple[Kind, ...] = "screen", "refine", "stretch", "screen", "refine", "vary"
 
 
 @dataclass
@@ -52,6 +54,8 @@ class Planner:
             return replace(task, kind=kind, starts=starts, lead=best.margin)
         if not hit and (kind in ("screen", "stretch") or self._issued <= OPENING):
             return task
+        if kind == "vary" and (dear := self._unrehearsed()):
+            return replace(task, kind="rehearse", starts=(dear,))
         start = best if hit else self._pick()
         if kind != "refine":
             return replace(task, kind="vary", starts=(start,))
@@ -85,6 +89,18 @@ class Planner:
                 elite.stretched = True
                 effort += 3 * max(self._scorer.cost(elite.found.plan), BATCH_EFFORT)
         return tuple(starts)
+
+    def _unrehearsed(self) -> Found | None:
+        """The leader, if it is too dear to refine whole and has had few such tries."""
+        leader = max(self._elites.values(), key=lambda elite: elite.found.margin)
+        if (
+            self._scorer.pins.T
+            or leader.visits >= 2
+            or not excerpt_of(self._scorer, leader.found.plan)
+        ):
+            return None
+        leader.visits += 1
+        return leader.found
 
     def _pick(self) -> Found:
         """An elite that ranks high, overall and among games as long, and has had little work."""

@@ -13,7 +13,17 @@ from regretcheck.adversaries.search.drawing import with_coordinates, with_cycle,
 from regretcheck.adversaries.search.plans import Gene, Plans
 from regretcheck.adversaries.search.rounding import Digits, exact_game
 from regretcheck.adversaries.search.scoring import CLEAR_MARGIN, MISBEHAVED, NO_MARGIN, Scorer
-from regretcheck.adversaries.search.tasks import EFFORT, Attempt, Found, Task, refine, start_climb
+from regretcheck.adversaries.search.tasks import (
+    EFFORT,
+    REHEARSAL_EFFORT,
+    Attempt,
+    Found,
+    Task,
+    excerpt_of,
+    refine,
+    rehearse,
+    start_climb,
+)
 from regretcheck.adversaries.target import Target
 from regretcheck.core.errors import InputError, Undecided
 from regretcheck.core.game import Game
@@ -26,10 +36,11 @@ ROUNDING_EFFORT = 1.0
 def shrink(scorer: Scorer, hit: Found, deadline: float) -> Found:
     """A smaller plan that keeps a clear margin, or most of a narrower one."""
     shrinker = _Shrinker(scorer, hit, deadline)
+    shrinker.rehearse()
     shrinker.shorten(roughly=True)
-    while shrinker.simplify():
-        pass
+    shrinker.simplify()
     shrinker.shorten(roughly=False)
+    shrinker.simplify()
     shrinker.neutralise()
     return shrinker.found
 
@@ -89,42 +100,66 @@ def _margin(target: Target, game: Game) -> float:
 
 
 class _Shrinker:
-    def __init__(self, scorer: Scorer, hit: Found, deadline: float) -> None:
+    def __init__(
+        self, scorer: Scorer, hit: Found, deadline: float, effort: float = SHRINKING_EFFORT
+    ) -> None:
         self.found, self._scorer, self._deadline = hit, scorer, deadline
         self._floor = _floor(hit.margin, CLEAR_MARGIN, 0.9)
-        self._effort, self._attempts = 0.0, 0
+        self._effort, self._most_effort, self._attempts = 0.0, effort, 0
 
     def accepts(self, plan: Plans, retune: float = 0) -> bool:
         """Take the plan if it is a clear hit, at once or after this much effort of CMA-ES."""
-        if self._effort > SHRINKING_EFFORT or time.monotonic() > self._deadline:
+        if self._is_spent():
             return False
-        self._attempts += 1
-        task = Task("refine", self._attempts, 2**62, seconds=self._deadline - time.monotonic())
-        attempt = Attempt(self._scorer, task, retune, enough=self._floor)
+        attempt = self._attempt(retune, enough=self._floor)
         _, found = attempt.score(plan)
-        cheap = self._scorer.cost(plan) < retune / 64 and self._effort < SHRINKING_EFFORT * 3 / 4
+        cheap = self._scorer.cost(plan) < retune / 32 and self._effort < self._most_effort * 3 / 4
         if cheap and NO_MARGIN < found.margin < self._floor < MISBEHAVED:
-            refine(attempt, start_climb(attempt, plan, sigma=0.1))
-            (found,) = attempt.best.values()
+            found = refine(attempt, start_climb(attempt, plan, sigma=0.2))
         self._effort += attempt.effort
         if found.margin >= self._floor:
             self.found = found
         return found.margin >= self._floor
 
     def shorten(self, roughly: bool) -> None:
-        """Bisect on the logarithm of T, to a factor of 2 or to two digits."""
+        """Try one round, and then bisect on log T: to a factor of 2, or to two digits."""
         too_short = 0
         while self._scorer.pins.T is None:
             plan, T = self.found.plan, self.found.plan.horizon
-            middle = math.sqrt(max(too_short, T / 4) * T) if too_short or not roughly else 1
-            middle = int(float(f"{middle:.2g}"))
+            middle = round(float(f"{math.sqrt(max(too_short, T / 4) * T):.2g}")) if too_short else 1
+            if not too_short < middle < T and T <= 100:
+                middle = T - 1
             if not too_short < middle < T or (roughly and 2 * too_short >= T):
                 return
-            if not self.accepts(replace(plan, horizon=middle), EFFORT * (not roughly)):
+            if not self.accepts(replace(plan, horizon=middle), 0 if roughly else 2 * EFFORT):
                 too_short = middle
 
-    def simplify(self) -> bool:
-        return any(self.accepts(plan, EFFORT / 2) for plan in self._simpler(self.found.plan))
+    def simplify(self) -> None:
+        while any(self.accepts(plan, EFFORT / 2) for plan in self._simpler(self.found.plan)):
+            pass
+
+    def rehearse(self) -> None:
+        """Simplify and improve a dear game on its first rounds, which leaves room to shorten it."""
+        plan, scorer = self.found.plan, self._scorer
+        short = excerpt_of(scorer, plan)
+        if short is None or scorer.pins.T or self._floor == MISBEHAVED or self._is_spent():
+            return
+        margin = scorer.margins(short).item()
+        lenient = Found(margin - 0.1 * abs(1 + margin), short)
+        stand_in = _Shrinker(scorer, lenient, self._deadline, REHEARSAL_EFFORT)
+        stand_in.simplify()
+        stand_in.neutralise()
+        simpler = replace(stand_in.found.plan, horizon=plan.horizon)
+        better = rehearse(self._attempt(REHEARSAL_EFFORT, MISBEHAVED), simpler)
+        any(self.accepts(option) for option in (better, simpler))
+
+    def _is_spent(self) -> bool:
+        return self._effort > self._most_effort or time.monotonic() > self._deadline
+
+    def _attempt(self, effort: float, enough: float) -> Attempt:
+        self._attempts += 1
+        task = Task("refine", self._attempts, 2**62, seconds=self._deadline - time.monotonic())
+        return Attempt(self._scorer, task, effort, enough)
 
     def neutralise(self) -> None:
         """Move each constant to its plainest value, or some way towards it."""

@@ -2,6 +2,7 @@
 
 import math
 import time
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from regretcheck.adversaries.search.drawing import draw_genes, draw_shape, reshape
 from regretcheck.adversaries.search.plans import Plans
-from regretcheck.adversaries.search.scoring import CLEAR_MARGIN, NO_MARGIN, Scorer
+from regretcheck.adversaries.search.scoring import CLEAR_MARGIN, MISBEHAVED, NO_MARGIN, Scorer
 from regretcheck.core.arithmetic import Array
 from regretcheck.proofs.evaluation import ratio
 
@@ -22,6 +23,8 @@ LARGEST_BATCH = 4096
 LANES = 64  # the batched kernel plays this many games side by side
 MOST_GENES = 64  # CMA-ES costs their square, so a longer plan is refined a part at a time
 RUNAWAY = 1000  # a gene this large is drifting on a plateau
+
+Kind = Literal["screen", "stretch", "vary", "refine", "rehearse"]
 
 
 class Found(NamedTuple):
@@ -43,7 +46,7 @@ class Climb:
 class Task:
     """It stops after `games`, after its effort, or if given, after `seconds` by the clock."""
 
-    kind: Literal["screen", "stretch", "vary", "refine", "rehearse"]
+    kind: Kind
     seed: int
     games: int
     starts: tuple[Found, ...] = ()
@@ -69,7 +72,7 @@ class Attempt:
     """Scores plans within an allowance, and keeps the best."""
 
     def __init__(
-        self, scorer: Scorer, task: Task, effort: float = EFFORT, enough: float = math.inf
+        self, scorer: Scorer, task: Task, effort: float = EFFORT, enough: float = MISBEHAVED
     ) -> None:
         self.scorer, self.rng = scorer, np.random.default_rng(task.seed)
         self.games, self.effort = 0, 0.0
@@ -113,8 +116,8 @@ class Attempt:
 
 
 def run_task(scorer: Scorer, task: Task) -> Report:
-    effort = REHEARSAL_EFFORT if task.kind == "rehearse" else EFFORT
-    attempt, climb = Attempt(scorer, task, effort), None
+    efforts = {"rehearse": REHEARSAL_EFFORT, "screen": EFFORT * (1 + scorer.batched)}
+    attempt, climb = Attempt(scorer, task, efforts.get(task.kind, EFFORT)), None
     match task.kind:
         case "screen":
             screen(attempt)
@@ -127,7 +130,8 @@ def run_task(scorer: Scorer, task: Task) -> Report:
             attempt.score(rehearse(attempt, task.starts[0].plan))
         case "refine":
             sigma = 10 ** attempt.rng.uniform(-1.3, -0.2)
-            climb = task.climb or start_climb(attempt, task.starts[0].plan, sigma)
+            # Pickling rounds the optimiser's state, so it takes that step in this process too.
+            climb = deepcopy(task.climb) or start_climb(attempt, task.starts[0].plan, sigma)
             refine(attempt, climb)
     return Report(attempt.games, list(attempt.best.values()), climb, task.kind == "stretch")
 
