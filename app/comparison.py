@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from os import PathLike
@@ -28,6 +29,7 @@ from regretcheck.core.measure import measure
 from regretcheck.core.regression import Regression, ridge_regression
 from regretcheck.core.run import Progress, Run
 from regretcheck.core.stepwise import Factory
+from regretcheck.core.transcript import Misbehaved
 from regretcheck.proofs.guarantees import Guarantee, guarantee
 
 # Work is the rounds times the numbers in a learner's points and matrices. A unit takes 1 to 5 ns.
@@ -97,7 +99,7 @@ def compare(
     """
     asked = [learners] if isinstance(learners, str) else list(learners)
     factories = [load_learner(x) if isinstance(x, str) else x for x in asked or LEARNERS.values()]
-    factories = list(dict.fromkeys(factories))
+    factories = [x for place, x in enumerate(factories) if x not in factories[:place]]
     subject = _subject(source, target, ridge, radius)
     course = _course(subject)
     standings, left_out = [], {}
@@ -108,6 +110,8 @@ def compare(
                 left_out[name] = reason
             else:
                 standings.append(_standing(subject, course, factory, report))
+        except Misbehaved as fault:
+            raise Misbehaved(fault.round, f"{name} {fault.cause}") from fault
         except Undecided as error:
             left_out[name] = str(error)
             if len(factories) == 1:
@@ -140,6 +144,8 @@ def _subject(
 
 
 def _is_game_file(path: Path) -> bool:
+    if path.exists() and not path.is_file():  # a pipe would lose what each reading takes from it
+        raise InputError(f"{path} is not an ordinary file")
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         return path.suffix.lower() == ".json" or file.read(4096).lstrip().startswith("{")
 
@@ -183,8 +189,9 @@ def _standing(
     if isinstance(subject, Regression):
         error += subject.gap
     elif isinstance(learner, BuiltIn) and error > abs(regret) * 10 ** -(DIGITS + 1):
-        sharper = measure(subject, learner)
-        regret, error = sharper.regret, float(sharper.error)
+        with suppress(Undecided):  # then the estimate stands, with its wide error
+            sharper = measure(subject, learner)
+            regret, error = sharper.regret, float(sharper.error)
     if not math.isfinite(error):
         raise Undecided("its regret leaves the range of float64")
     source = subject.problem if isinstance(subject, Regression) else subject

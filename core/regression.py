@@ -137,7 +137,10 @@ def _scaled_features(a: Matrix) -> tuple[Matrix, str]:
 def _scaled_targets(b: Array) -> tuple[Array, str]:
     low, high = b.min(), b.max()
     if low < high and ((b == low) | (b == high)).all():
-        return np.where(b == high, 1.0, -1.0), f"Its values {low:g} and {high:g} become −1 and 1."
+        change = (
+            "are −1 and 1" if (low, high) == (-1, 1) else f"{low:g} and {high:g} become −1 and 1"
+        )
+        return np.where(b == high, 1.0, -1.0), f"Its values {change}."
     largest = max(high, -low) or 1
     return b / largest, f"It is divided by {largest:g}."
 
