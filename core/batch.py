@@ -114,7 +114,9 @@ def _select(batch: Batch, games: slice | Array) -> Batch:
     domain = type(batch.domain)(*(array[games] for array in batch.domain))
     G, D, lam, delta = (array[games] for array in (batch.G, batch.D, batch.lam, batch.delta))
     # One memory layout means one compiled signature.
-    curvature, linear = (np.require(a[games], float, "CW") for a in (batch.curvature, batch.linear))
+    curvature, linear = (
+        np.require(a[games], float, ["C", "W"]) for a in (batch.curvature, batch.linear)
+    )
     schedule = batch.schedule if len(batch.schedule) == 1 else batch.schedule[games]
     return Batch(domain, G, D, lam, delta, curvature, linear, schedule)
 
