@@ -5,7 +5,7 @@ python -m benchmarks.zoo [SEED...]
 
 import sys
 
-from regretcheck import check_learner
+from tests.conformance.running import sit
 from tests.conformance.zoo.correct import CORRECT
 from tests.conformance.zoo.faulty import FAULTY
 from tests.conformance.zoo.misread import MISREAD
@@ -15,19 +15,13 @@ def wrong_verdicts(seed: int) -> int:
     wrong = 0
     for subject in MISREAD + FAULTY + CORRECT:
         precision = getattr(subject, "precision", "float64")
-        report = check_learner(
-            subject, subject.learner, seed=seed, precision=precision, fail_fast=True
-        )
+        report = sit(subject, subject.learner, precision=precision, seed=seed)
         right = report.verdict == ("passed" if subject in CORRECT else "failed")
         wrong += not right
-        failure = report.failure
-        detail = (
-            f"{failure.check} in {failure.found_in}, {failure.rounds} rounds" if failure else ""
-        )
-        detail = detail or f"{report.compared / report.rounds:.1%} of the rounds compared"
-        print(
-            f"{seed} {'ok' if right else 'WRONG':6}{subject.__name__:30}{detail}", *report.diagnosis
-        )
+        failed = ", ".join(check.name for check in report.checks if check.status == "failed")
+        detail = f"fails {failed} in game {report.games}"
+        detail = detail if failed else f"{report.compared / report.rounds:.1%} of rounds compared"
+        print(f"{seed} {'ok' if right else 'WRONG':6}{subject.__name__:30}{detail}", flush=True)
     return wrong
 
 

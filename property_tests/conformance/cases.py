@@ -109,8 +109,10 @@ _LONG = [
 ]
 # fmt: on
 # `paper` barely moves where GD is small and is chaotic where it is large, so most keep GD near 1.
+# Boxes and balls take turns.
 _SCALES = [(1e-8, 1), (1e-6, 1e6), (1e-5, 1), (1e-3, 30), (1e-4, 1e-4), (1, 1e-6), (1, 1e5)]
-_SCALES += [(30, 1), (1e3, 1e-3), (1e4, 1e4), (1e6, 1e-6), (1e8, 1e-8), (1e8, 1), (1e-8, 1e8)]
+_SCALES += [(30, 1), (1e4, 1e4), (1e3, 1e-3), (1e8, 1e-8), (1e6, 1e-6), (1e8, 1), (0.01, 100)]
+_SCALES += [(1e-8, 1e8)]
 
 
 def _sweeps() -> list[tuple[str, str, Recipe]]:

@@ -61,6 +61,8 @@ class Inquiry:
         with self._sitting() as sitting, suppress(Breakdown, OutOfTime):
 
             def fails(simpler: Case) -> Fault | None:
+                if self.standard.learner.needs_curvature and not simpler.game.lam:
+                    return None
                 outcome = sitting.outcomes(simpler, {check, "repeats"}).get(check)
                 if not isinstance(outcome, Fault):
                     return None
@@ -86,7 +88,8 @@ class Inquiry:
             self.diagnosis += diagnose(failing, evidence)
 
     def _saved(self, check: str, fault: Fault, case: Case) -> Failure:
-        content = game_to_json(case.game)
+        game = replace(case.game, claim=None, learner=None, bound=None)  # it is no witness
+        content = game_to_json(game)
         failure = Failure(check, fault, case.name, content, case.rounds)
         if self.options.out is None:
             return replace(failure, command=self._command(self.options))
@@ -95,7 +98,7 @@ class Inquiry:
         path = Path(self.options.out, f"{check}-{digest}.json")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            save_game(case.game, path)
+            save_game(game, path)
         except OSError as error:
             self.notes.append(f"the failing game could not be saved: {error}")
             return replace(failure, command=self._command(self.options))

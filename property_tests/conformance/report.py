@@ -99,11 +99,8 @@ class Report:
         return "\n".join(map(_printable, lines)).rstrip()
 
     def headline(self) -> str:
-        claim = f"{self.subject} as `{self.learner}`"
-        games = f"{self.games} game{'s' * (self.games != 1)}"
-        return (
-            f"{self.verdict.upper()}: {claim} ({games}, {self.rounds:,} rounds, {self.precision})"
-        )
+        extent = f"{counted(self.games, 'game')}, {counted(self.rounds, 'round')}, {self.precision}"
+        return f"{self.verdict.upper()}: {self.subject} as `{self.learner}` ({extent})"
 
     def findings(self) -> list[str]:
         """What a reader needs beside the table of checks, a line each."""
@@ -125,3 +122,7 @@ class Report:
 def _printable(line: str) -> str:
     """A subject's text must not drive the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

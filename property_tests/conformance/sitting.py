@@ -1,7 +1,7 @@
 """One process of the subject, taken through a list of games."""
 
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Self
 
@@ -15,6 +15,7 @@ from regretcheck.property_tests.conformance.options import Options
 from regretcheck.property_tests.conformance.report import CHECKS
 from regretcheck.property_tests.conformance.subjects import Subject
 from regretcheck.property_tests.conformance.tally import Held, Outcome, Tally
+from regretcheck.property_tests.conformance.transcripts import Transcript
 from regretcheck.property_tests.conformance.worker import Worker
 
 
@@ -69,9 +70,21 @@ class Sitting:
             self.standard = conventions.settle(self.standard, probed, self.options.strict)
 
     def play(self, case: Case) -> Played:
-        self._case, with_experts = case, self.standard.learner.master
-        transcript = self.worker.run(jobs.play, case.game.problem, case.losses, with_experts)
-        return Played(self.standard, case, transcript, self.worker)
+        self._case = case
+        return Played(self.standard, case, self._begin(case)(), self.worker)
+
+    def _begin(self, case: Case) -> Callable[[], Transcript]:
+        with_experts = self.standard.learner.master
+        return self.worker.begin(jobs.play, case.game.problem, case.losses, with_experts)
+
+    def _play_ahead(self, cases: list[Case]) -> Iterator[Played]:
+        """The subject plays the next game while this one is checked, unless the checks need it."""
+        begun = None
+        for case, following in zip(cases, [*cases[1:], None], strict=True):
+            self._case = case
+            transcript = (begun or self._begin(case))()
+            begun = self._begin(following) if following and not case.varied else None
+            yield Played(self.standard, case, transcript, self.worker)
 
     def outcomes(self, case: Case, names: Collection[str]) -> dict[str, Outcome]:
         """Play one more game, outside the tally."""
@@ -84,9 +97,8 @@ class Sitting:
 
     def _play_all(self, cases: list[Case]) -> None:
         tally, total, varied = self.tally, sum(case.rounds for case in cases), []
-        for case in cases:
-            played = self.play(case)
-            rounds = len(played.transcript.plays)
+        for played in self._play_ahead(cases):
+            case, rounds = played.case, len(played.transcript.plays)
             tally.games, tally.rounds = tally.games + 1, tally.rounds + rounds
             tally.add(case, {"runs": Held(rounds), **examine(played, self._open(CHECKS))})
             varied += [played] * case.varied

@@ -4,7 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from regretcheck.property_tests.conformance.cases import Case
-from regretcheck.property_tests.conformance.report import CHECKS, Check, Fault, Report, Verdict
+from regretcheck.property_tests.conformance.report import (
+    CHECKS,
+    Check,
+    Fault,
+    Report,
+    Verdict,
+    counted,
+)
 
 # With fewer rounds than this compared, agreement is no evidence.
 FEWEST_COMPARED = 8
@@ -70,7 +77,7 @@ class Tally:
         if reason := self._reason_to_skip(name):
             return Check(name, CHECKS[name], "skipped", reason)
         held = self._held[name]
-        detail = f"{self.held_rounds(name):,} rounds of {len(held)} game{'s' * (len(held) > 1)}"
+        detail = f"{counted(self.held_rounds(name), 'round')} of {counted(len(held), 'game')}"
         if name in ("agrees", "experts") and (rest := self.rounds - self.held_rounds(name)):
             detail += f"; {rest:,} more were too sensitive to rounding to compare"
         if claims := sorted({claim for one in held for claim in one.claims}):
@@ -84,5 +91,5 @@ class Tally:
             return self.stopped or "no game got this far"
         compared = self.held_rounds(name)
         if name in ("agrees", "experts") and compared < min(FEWEST_COMPARED, self.rounds):
-            return f"only {compared} rounds could be compared: the rest drown in rounding errors"
+            return f"only {counted(compared, 'round')} could be compared before rounding took over"
         return None

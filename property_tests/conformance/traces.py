@@ -52,8 +52,8 @@ def check_trace(
     _check_gradients(trace, played, slip + case.losses.curvature[:, None] * rounding, first_fault)
 
     report = tally.report(str(trace), standard.learner.name, standard.precision.name, options.seed)
-    if (coarsest := rounding.max()) > standard.precision.floor * case.game.problem.D:
-        note = f"its plays look rounded, and were allowed up to {coarsest:.1g} for that"
+    if rounding.any() and played.yardstick.compare(transcript.plays).departure:
+        note = f"its plays look rounded, and were allowed up to {rounding.max():.1g} for that"
         report = replace(report, notes=(note,))
     if check := tally.first_failed:
         named = not isinstance(game, Game)

@@ -82,8 +82,20 @@ class Worker:
         **kwargs: Arguments.kwargs,
     ) -> Result:
         """Call `job(session, *args)` in the worker. Raises `Breakdown` if the subject does."""
+        return self.begin(job, *args, **kwargs)()
+
+    def begin(
+        self,
+        job: Callable[Concatenate[Session, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Callable[[], Result]:
+        """Start a job, and return the call that waits for it. One job runs at a time."""
         with suppress(BrokenPipeError):  # the wait reports a worker that has died
             self._jobs.send((job, args, kwargs))
+        return self._result
+
+    def _result(self) -> Any:
         answer = self._wait_for_answer()
         if isinstance(answer, Exception):
             raise answer

@@ -141,6 +141,13 @@ class CountsCoordinates(Ogd):
         return super().rate((t - 1) * d + 1 + np.arange(d))
 
 
+class HalvesLambda(Ogd):
+    learner, named = "ogd-strong", "λ/2"
+
+    def rate(self, t):
+        return 2 / (self.problem.lam * t)
+
+
 class OneAccumulator(AdaGrad):
     named = "one accumulator"
 
