@@ -21,7 +21,7 @@ def screen(
     games = np.minimum(np.arange(-(-N // LANES) * LANES), N - 1).reshape(-1, LANES)
 
     def to_lanes(values: Array) -> Array:
-        return np.ascontiguousarray(np.moveaxis(values.take(games, axis=0), 1, -1))
+        return _aligned(np.moveaxis(values.take(games, axis=0), 1, -1))
 
     def from_lanes(values: Array) -> Array:
         return np.moveaxis(values, -1, 1).reshape(-1, *values.shape[1:-1])[:N]
@@ -31,7 +31,10 @@ def screen(
     alpha = np.broadcast_to(FLOAT64.array(experts.alpha), (N, K))
     given = units, *domain, frame.delta[:, 0], alpha, frame.start(FLOAT64)
     shapes = (K, d), (K, d), (K,), (K,), (d + 1,), (d + 1,), (), (), (d,), (), (d,), (3,)
-    blocks = Lanes(*map(to_lanes, given), *(np.zeros((len(games), *s, LANES)) for s in shapes))
+    blocks = Lanes(
+        *map(to_lanes, given),
+        *(_aligned(np.broadcast_to(0.0, (len(games), *s, LANES))) for s in shapes),
+    )
 
     kernel = compiled(play_lanes)
     for block, arrays in enumerate(zip(*blocks, strict=True)):
@@ -45,3 +48,12 @@ def screen(
     regret = (from_lanes(blocks.suffered) - least) * frame.G[:, 0] * frame.D[:, 0]
     v = from_lanes(blocks.squares) / frame.D[:, None] / frame.D[:, None]
     return regret, v, from_lanes(blocks.largest) <= EXP_RANGE
+
+
+def _aligned(values: Array) -> Array:
+    """A copy that starts on a cache line, so that no vector of lanes straddles two."""
+    room = np.empty(values.size + 8)
+    first = -room.ctypes.data % 64 // 8
+    copy = room[first : first + values.size].reshape(values.shape)
+    copy[...] = values
+    return copy
