@@ -68,6 +68,7 @@ def regret_figure(comparison: "Comparison") -> Figure:
         axes.set_yscale("log")
     elif peaks and max(peaks) > 20 * min(peaks):
         axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(min(peaks))))
+        axes.autoscale_view()
     legend = figure.legend(lines, [""] * len(lines), loc="outside right upper", frameon=False)
     for text, one in zip(legend.get_texts(), standings, strict=True):
         text.set(text=one.name, parse_math=False)  # a name is the user's text, and no formula

@@ -213,6 +213,7 @@ def _run_hypothesis(
     @hypothesis.seed(seed)
     @settings(
         _SETTINGS,
+        # Half are generated and half targeted. Of the first half, most are near copies.
         max_examples=3 * (first.games - found.met) + 10,
         phases=[Phase.generate, Phase.target, *([Phase.shrink] if shrink else [])],
     )

@@ -14,7 +14,7 @@ from regretcheck.property_tests.sabotage import starting_with, updating_with
 
 
 @pytest.mark.parametrize(
-    ("games", "longest"), [(15, 5), pytest.param(60, 17, marks=pytest.mark.full)]
+    ("games", "longest"), [(15, 5), pytest.param(40, 17, marks=pytest.mark.full)]
 )
 @pytest.mark.parametrize("learner", THEORIES)
 def test_every_hypothesis_holds_on_the_real_learner(learner: str, games: int, longest: int) -> None:

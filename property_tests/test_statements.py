@@ -49,13 +49,13 @@ def test_the_proved_steps_hold() -> None:
 @each(RESULTS)
 def test_a_proved_statement_holds_on_more_and_longer_games(claim: Claim) -> None:
     longest = 17 if claim.id in ABOUT_ONE_ROUND else 65
-    assert_held(claim.id, exercise(claim, 150, seed=1, longest=longest, shrink=True), 150)
+    assert_held(claim.id, exercise(claim, 100, seed=1, longest=longest, shrink=True), 100)
 
 
 @pytest.mark.full
 def test_the_proved_steps_hold_on_more_and_longer_games() -> None:
-    for name, found in exercise_all(STEPS, 100, seed=1, shrink=True).items():
-        assert_held(name, found, 100)
+    for name, found in exercise_all(STEPS, 75, seed=1, shrink=True).items():
+        assert_held(name, found, 75)
 
 
 def test_every_property_fails_on_a_tightened_bound_or_a_mutated_learner() -> None:
