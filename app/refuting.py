@@ -6,7 +6,8 @@ from pathlib import Path
 
 from regretcheck.adversaries.certification import stored_witness, stored_witnesses
 from regretcheck.adversaries.replaying import Replay, replay_game
-from regretcheck.adversaries.search.driver import Budget, Status, run_search
+from regretcheck.adversaries.search.dispatch import Budget, Status
+from regretcheck.adversaries.search.driver import run_search
 from regretcheck.adversaries.search.pins import LONGEST, Fixed
 from regretcheck.adversaries.search.result import SearchResult
 from regretcheck.adversaries.target import Bound, Claimed, Target

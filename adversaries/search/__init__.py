@@ -2,5 +2,5 @@
 
 `plans` are games as real vectors. `tasks` screen, vary and refine them in float64, on `workers`,
 in the order that the `planner` picks. A hit is shrunk, rounded to an exact game and certified.
-`driver` holds the loop.
+`dispatch` keeps to the budget, and `driver` holds the loop.
 """

@@ -1,17 +1,15 @@
-"""The search itself: hand out tasks, and settle each hit, until one stands or the budget ends."""
+"""The search itself: settle each hit, until one stands or the budget ends."""
 
-import math
 import time
-from collections import deque
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from regretcheck.adversaries.replaying import Replay, estimate_game, replay_game, unmet_hypothesis
+from regretcheck.adversaries.search.dispatch import Budget, Dispatcher, Status
 from regretcheck.adversaries.search.drawing import draw_genes, draw_shape
 from regretcheck.adversaries.search.pins import LONGEST, Fixed, Pins
 from regretcheck.adversaries.search.planner import Planner
@@ -25,37 +23,10 @@ from regretcheck.adversaries.target import Target
 from regretcheck.core.errors import InputError, Undecided
 from regretcheck.core.learners import BuiltIn
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.evaluation import ratio
 
-DEFAULT_SECONDS = 30.0
-GRACE_SECONDS = 10.0  # past the budget, to certify a late hit or to finish a first game
 TIDYING_SECONDS = 0.2  # past the budget, for the numbers of the tightest game
 PATIENCE = 12  # tasks that may fail to widen a narrow hit
 HOPELESS = 100  # tasks after which no game has met the hypotheses
-
-
-@dataclass(frozen=True)
-class Budget:
-    """Seconds by the clock, or a number of games. Only the second repeats exactly."""
-
-    seconds: float | None = None
-    games: int | None = None
-
-    def __post_init__(self) -> None:
-        if self.seconds is not None and self.games is not None:
-            raise InputError("give a budget in seconds or in games, not both")
-        if self.seconds is not None and not 0 < self.seconds < math.inf:
-            raise InputError(f"the budget must be a positive number of seconds, not {self.seconds}")
-        if self.games is not None and not (self.games >= 1 and self.games % 1 == 0):
-            raise InputError(f"games must be a whole number from 1 up, not {self.games}")
-
-
-class Status(NamedTuple):
-    """How far a search has come. `done` is the share of its budget, from 0 to 1."""
-
-    done: float
-    games: int
-    ratio: float | None
 
 
 def run_search(
@@ -74,7 +45,8 @@ def run_search(
     scorer = Scorer(target.statement, target.learner, Pins.of(fix, target.statement, longest))
     search = _Search(target, scorer, budget or Budget(), seed, progress)
     try:
-        return search.run(open_workers(scorer, workers, scheduler))
+        with threadpool_limits(1):  # On matrices as small as CMA-ES's, BLAS threads only spin.
+            return search.run(open_workers(scorer, workers, scheduler))
     except KeyboardInterrupt:
         if search.planner.best is None and search.candidate is None:
             raise
@@ -82,7 +54,7 @@ def run_search(
 
 
 def quick_search(claim: Claim, games: int = 5000, seed: int = 0) -> SearchResult:
-    """A second or so in this process, on games of up to 256 rounds. It repeats exactly."""
+    """In this process, on games of up to 256 rounds. It repeats exactly."""
     return run_search(Target.of(claim), Budget(games=games), seed=seed, longest=256, workers=1)
 
 
@@ -95,109 +67,59 @@ class _Search:
         seed: int,
         progress: Callable[[Status], None] | None,
     ) -> None:
-        self.target, self.scorer, self.budget, self.seed = target, scorer, budget, seed
-        self.planner, self.progress = Planner(scorer, seed), progress
-        self.started = time.monotonic()
-        self.seconds = math.inf if budget.games else budget.seconds or DEFAULT_SECONDS
-        self.deadline = self.started + self.seconds
-        self.pending: deque[tuple[Any, int]] = deque()  # each future, and the games it may play
-        self.games = self.tasks = self.false_alarms = 0
+        self.target, self.scorer, self.seed, self.progress = target, scorer, seed, progress
+        self.planner = Planner(scorer, seed)
+        self.work = Dispatcher(self.planner, budget)
+        self.false_alarms = 0
         self.candidate: Replay | None = None  # the first hit that could not be settled
 
     def run(self, workers: Workers) -> SearchResult:
+        work, widest, since = self.work, 0.0, 0
         try:
-            widest, since = 0.0, 0
-            while self._advance(workers):
+            while work.advance(workers):
+                if self.progress:
+                    self.progress(work.status)
                 best = self.planner.best
-                if best is None and self.tasks >= HOPELESS:
+                if best is None and work.tasks >= HOPELESS:
                     break
                 if best is None or best.margin <= 0:
                     continue
                 if best.margin > 1.1 * widest:
-                    widest, since = best.margin, self.tasks
-                if best.margin >= CLEAR_MARGIN or self.tasks >= since + PATIENCE:
+                    widest, since = best.margin, work.tasks
+                if best.margin >= CLEAR_MARGIN or work.tasks >= since + PATIENCE:
                     if finding := self._settle(best):
                         return finding
                     widest = 0
         finally:
-            workers.close([future for future, _ in self.pending])
-        while (best := self.planner.best) and best.margin > 0 and self._may_certify():
+            workers.close(work.unfinished)
+        while (best := self.planner.best) and best.margin > 0 and not work.past_grace:
             if finding := self._settle(best):
                 return finding
         return self.conclude()
 
     def conclude(self, interrupted: bool = False) -> SearchResult:
         """The result when no hit has been certified."""
-        best = self.planner.best
+        best, doubt = self.planner.best, self.work.trouble
         if self.candidate:
             return self._result("undecided", self.candidate, interrupted)
         if best is None:
             raise self._nothing_scored()
-        deadline = 0 if interrupted else self.deadline + TIDYING_SECONDS
-        game = round_off(self.target, self.scorer, tidy(self.scorer, best, deadline), deadline)
         if best.margin > 0:
-            reason = "the search ended before this game was certified"
-            return self._result("undecided", estimate_game(self.target, game, reason), interrupted)
-        return self._result("nothing-found", estimate_game(self.target, game), interrupted)
-
-    def _advance(self, workers: Workers) -> bool:
-        """Take in one more report, unless the budget has ended.
-
-        Reports are taken in the order of their tasks. With a budget in games, the number of tasks
-        under way depends on that budget alone, so no timing and no count of workers can matter.
-        """
-        games, late = self.budget.games, time.monotonic() > self._last_call()
-        window = min(max(games // 50_000, 4), 256) if games else 2 * workers.count
-        while len(self.pending) < window and not late:
-            if not games and self.pending and self.pending[0][0].done():
-                break
-            left = games - self.games - sum(share for _, share in self.pending) if games else 2**62
-            if left <= 0:
-                break
-            share = int(min(left, max(games // 40, 16)) if games else left)
-            seconds = None if games else min(self._last_call() - time.monotonic(), 1)
-            self.pending.append((workers.submit(self.planner.next_task(share, seconds)), share))
-        return bool(self.pending) and self._absorb()
-
-    def _absorb(self) -> bool:
-        future, _ = self.pending[0]
-        while not future.done():
-            # The first report is worth waiting for, while the workers start and compile.
-            if time.monotonic() > self.deadline + GRACE_SECONDS * (self.games == 0):
-                self.pending = deque(sorted(self.pending, key=lambda pair: not pair[0].done()))
-                return self.pending[0][0].done() and self._absorb()
-            with suppress(TimeoutError, BrokenExecutor):
-                future.result(timeout=0.1)
-        try:
-            report = future.result()
-        except BrokenExecutor:
-            raise Undecided("a worker process died, in the learner or for lack of memory") from None
-        self.pending.popleft()
-        self.planner.absorb(report)
-        self.games, self.tasks = self.games + report.games, self.tasks + 1
-        if self.progress:
-            best, games = self.planner.best, self.budget.games
-            done = self.games / games if games else (time.monotonic() - self.started) / self.seconds
-            self.progress(Status(min(done, 1), self.games, best and ratio(best.margin)))
-        return True
-
-    def _last_call(self) -> float:
-        """The deadline, less the time that reporting the best game will take."""
-        best = self.planner.best
-        return self.deadline - min(8 * self.scorer.cost(best.plan) if best else 0, self.seconds / 4)
-
-    def _may_certify(self) -> bool:
-        return time.monotonic() < self.deadline + GRACE_SECONDS
+            doubt = "the search ended before this game was certified"
+        deadline = 0 if interrupted or doubt else self.work.deadline + TIDYING_SECONDS
+        game = round_off(self.target, self.scorer, tidy(self.scorer, best, deadline), deadline)
+        outcome = "undecided" if doubt else "nothing-found"
+        return self._result(outcome, estimate_game(self.target, game, doubt), interrupted)
 
     def _settle(self, hit: Found) -> SearchResult | None:
         """Shrink and certify a hit. If it does not stand, forget it or keep it as a candidate."""
 
         def keep_time(done: int, total: int) -> None:
-            if not self._may_certify():
+            if self.work.past_grace:
                 raise Undecided("the budget ended before this game was certified")
 
-        small = shrink(self.scorer, hit, self.deadline)
-        game = round_off(self.target, self.scorer, small, self.deadline)
+        small = shrink(self.scorer, hit, self.work.deadline)
+        game = round_off(self.target, self.scorer, small, self.work.deadline)
         try:
             replay = replay_game(self.target, game, keep_time)
         except InputError:  # The exact game fails a premise that floats seemed to meet.
@@ -217,8 +139,8 @@ class _Search:
         return None
 
     def _nothing_scored(self) -> Exception:
-        if self.games == 0:
-            return Undecided("no game ended within the budget: the learner is slow, or it hangs")
+        if self.work.trouble:
+            return Undecided(self.work.trouble)
         if self.false_alarms:
             return Undecided("every game that was kept broke the statement in float64 only")
         rng = np.random.default_rng(self.seed)
@@ -226,10 +148,10 @@ class _Search:
         game = exact_game(plan, self.scorer.decode(plan), self.scorer.pins)
         stand_in = self.target.learner if isinstance(self.target.learner, BuiltIn) else "ogd"
         reason = unmet_hypothesis(self.target.statement, game, stand_in) or "floats overflow"
-        return InputError(f"none of {self.games:,} games lay inside the claim: {reason}")
+        return InputError(f"none of {self.work.games:,} games lay inside the claim: {reason}")
 
     def _result(self, outcome: Any, best: Replay, interrupted: bool = False) -> SearchResult:
-        seconds = time.monotonic() - self.started
+        seconds = time.monotonic() - self.work.started
         return SearchResult(
-            outcome, best, self.games, seconds, self.seed, self.false_alarms, interrupted
+            outcome, best, self.work.games, seconds, self.seed, self.false_alarms, interrupted
         )

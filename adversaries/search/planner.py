@@ -32,7 +32,7 @@ class _Elite:
 
 class Planner:
     def __init__(self, scorer: Scorer, seed: int) -> None:
-        self._scorer, self._rng = scorer, np.random.default_rng(seed)
+        self.scorer, self._rng = scorer, np.random.default_rng(seed)
         self._elites: dict[tuple[int, ...], _Elite] = {}
         self._climbs: deque[Climb] = deque()
         self._issued = 0
@@ -81,22 +81,22 @@ class Planner:
 
     def _unstretched(self) -> tuple[Found, ...]:
         """A task's worth of the elites that have not yet been tried on longer games."""
-        waiting = [e for e in self._elites.values() if not e.stretched and not self._scorer.pins.T]
+        waiting = [e for e in self._elites.values() if not e.stretched and not self.scorer.pins.T]
         starts, effort = [], 0.0
         for elite in sorted(waiting, key=lambda e: -e.found.margin):
             if effort < EFFORT:
                 starts.append(elite.found)
                 elite.stretched = True
-                effort += 3 * max(self._scorer.cost(elite.found.plan), BATCH_EFFORT)
+                effort += 3 * max(self.scorer.cost(elite.found.plan), BATCH_EFFORT)
         return tuple(starts)
 
     def _unrehearsed(self) -> Found | None:
         """The leader, if it is too dear to refine whole and has had few such tries."""
         leader = max(self._elites.values(), key=lambda elite: elite.found.margin)
         if (
-            self._scorer.pins.T
+            self.scorer.pins.T
             or leader.visits >= 2
-            or not excerpt_of(self._scorer, leader.found.plan)
+            or not excerpt_of(self.scorer, leader.found.plan)
         ):
             return None
         leader.visits += 1
@@ -108,7 +108,7 @@ class Planner:
         levels = [key[0] for key, _ in ranked]
         weights = np.array(
             [
-                thrift(self._scorer.cost(elite.found.plan))
+                thrift(self.scorer.cost(elite.found.plan))
                 / ((1 + rank) * (1 + levels[:rank].count(levels[rank])) * (1 + elite.visits))
                 for rank, (_, elite) in enumerate(ranked)
             ]
@@ -121,7 +121,7 @@ class Planner:
         """Whether, at its recent pace, it would soon lead the games of its length."""
         peaks, level = climb.peaks, niche(climb.start)[0]
         if len(peaks) < 8:
-            return thrift(self._scorer.cost(climb.start)) > 0.5 and len(self._climbs) < 2
+            return thrift(self.scorer.cost(climb.start)) > 0.5 and len(self._climbs) < 2
         recent = max(len(peaks) // 4, 4)
         now, before = max(peaks[-recent:]), max(peaks[-2 * recent : -recent])
         lead = max(

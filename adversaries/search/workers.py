@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
 from contextlib import contextmanager, redirect_stdout
 from functools import lru_cache
 from pathlib import Path
@@ -15,15 +15,15 @@ from typing import Any
 
 import cloudpickle
 import loky
+from threadpoolctl import threadpool_limits
 
 from regretcheck.adversaries.search.scoring import Scorer
 from regretcheck.adversaries.search.tasks import Report, Task, run_task
 from regretcheck.core.errors import InputError
-from regretcheck.core.learners import BuiltIn, FromFile, _import
+from regretcheck.core.learners import BuiltIn, FromFile
 
 CONNECTING_SECONDS = 10
 _ALONE_SECONDS = 1.0  # many searches end before other processes could start
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 _one_at_a_time = threading.Lock()  # terms and the evaluator's caches are not for threads
 
 
@@ -31,6 +31,7 @@ class Workers:
     """This process alone. `submit` gives a future with `done` and `result`."""
 
     count = 1
+    failures: tuple[type[BaseException], ...] = (BrokenExecutor,)  # of the workers themselves
 
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
@@ -73,7 +74,7 @@ class LocalCores(Workers):
 
     def _start(self) -> Any:
         self._pool = self._pool or loky.get_reusable_executor(
-            self.count, initializer=_prepare_process, env=_ONE_THREAD
+            self.count, initializer=_prepare_process
         )
         return self._pool
 
@@ -84,12 +85,14 @@ class Cluster(Workers):
     def __init__(self, scorer: Scorer, address: str) -> None:
         super().__init__(scorer)
         try:
-            from distributed import Client
+            from distributed import Client, KilledWorker
+            from distributed.client import ClosedClientError
         except ImportError:
             raise InputError(
                 "--scheduler needs Dask: in the clone, run pip install '.[cluster]'"
             ) from None
         self._parcel = _pack(scorer)
+        self.failures = KilledWorker, CancelledError, ClosedClientError, OSError
         try:
             self._client = Client(address, timeout=CONNECTING_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -120,7 +123,7 @@ def _prepare_process() -> None:
 
 
 def _run_packed(parcel: bytes, task: Task) -> Report:
-    with _one_at_a_time, redirect_stdout(sys.stderr):
+    with _one_at_a_time, threadpool_limits(1), redirect_stdout(sys.stderr):
         return run_task(_unpack(parcel), task)
 
 
@@ -131,9 +134,7 @@ def _unpack(parcel: bytes) -> Scorer:
 
 def _pack(scorer: Scorer) -> bytes:
     """A user's learner travels as code, since its file need not exist on another machine."""
-    learner = scorer.learner
-    if isinstance(learner, FromFile):
-        learner = _import(learner.path, learner.attribute)
+    learner = scorer.learner.factory if isinstance(scorer.learner, FromFile) else scorer.learner
     try:
         with _by_value([] if isinstance(learner, BuiltIn) else _own_modules(learner)):
             return cloudpickle.dumps(Scorer(scorer.statement, learner, scorer.pins))

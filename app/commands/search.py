@@ -19,7 +19,7 @@ from regretcheck.commands.terminal import Exit, JsonFlag, console, print_json
 from regretcheck.core.errors import InputError
 
 if TYPE_CHECKING:
-    from regretcheck.adversaries.search.driver import Status
+    from regretcheck.adversaries.search.dispatch import Status
     from regretcheck.adversaries.search.result import SearchResult
 
 # For each outcome, the exit code and the last word of the default file name.

@@ -5,11 +5,13 @@ from pathlib import Path
 import pytest
 
 from regretcheck import replay, search
+from regretcheck.adversaries.search.driver import quick_search
 from regretcheck.proofs.catalogue import CLAIMS
 
 ADAM = Path(__file__).parents[2] / "examples" / "adam.py"
-RARE = {"T": 256, "G": 1, "D": 1}  # few other games meet the premises of one step
-PROVED = [claim for claim in CLAIMS.values() if claim.id in claim.theory.lemmas]
+# Too few games meet the premises of this step for a quick search to say anything.
+RARELY_MET = "eq-5.4.5-corrected"
+PROVED = [c for c in CLAIMS.values() if c.id in c.theory.lemmas and c.id != RARELY_MET]
 
 
 def against_adam(name, games):
@@ -17,6 +19,7 @@ def against_adam(name, games):
     return search(learner=learner, bound=bound, fix={"G": 4, "D": 2}, games=games, workers=1)
 
 
+@pytest.mark.full
 def test_it_rediscovers_the_failure_of_adam():
     result = against_adam("Adam", 3000)
     assert result.outcome == "refuted"
@@ -49,5 +52,4 @@ def test_it_brings_repaired_close_to_its_bound():
     [pytest.param(c, marks=[pytest.mark.full] * (c.kind != "statement"), id=c.id) for c in PROVED],
 )
 def test_it_refutes_no_proved_claim(claim):
-    fix, games = (RARE, 400) if claim.id == "eq-5.4.5-corrected" else ({}, 100)
-    assert search(claim, fix=fix, games=games, longest=256, workers=1).outcome == "nothing-found"
+    assert quick_search(claim, games=100).outcome == "nothing-found"

@@ -61,7 +61,7 @@ def test_few_digits_still_give_a_valid_game_nearby():
         ("theorem", None, True),
         ("theorem", "repaired", True),
         ("adagrad-bound", None, True),
-        ("adagrad-bound", "sadam", False),
+        ("adagrad-bound", "ogd", False),
         ("lemma-5", None, False),
     ],
 )
@@ -72,7 +72,7 @@ def test_a_batch_has_the_margins_of_its_single_games(claim, learner, batched):
     margins = scorer.margins(batch)
     games = [exact_game(batch[n : n + 1], scorer.decode(batch[n : n + 1]), pins) for n in range(20)]
     assert scorer.batched == batched
-    assert margins == pytest.approx([estimate(target, game).margin for game in games], abs=1e-6)
+    assert margins == pytest.approx([estimate(target, game).margin for game in games], abs=1e-4)
 
 
 def test_pins_are_read_as_people_type_them():

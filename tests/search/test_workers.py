@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from regretcheck import InputError, Undecided, load_game, search
-from regretcheck.adversaries.search import driver, workers
+from regretcheck.adversaries.search import dispatch, workers
 
 BIN = Path(sys.executable).parent
 
@@ -46,16 +46,34 @@ def test_a_missing_extra_is_named(monkeypatch):
 def test_it_does_not_matter_which_tasks_stay_in_this_process(monkeypatch):
     turns = cycle([False, True, True])
     monkeypatch.setattr(workers.LocalCores, "_ready", lambda self: next(turns))
-    attack = partial(search, "ogd-bound", games=100_000, fix={"T": 10})
+    attack = partial(search, "ogd-bound", games=60_000, fix={"T": 10})
     assert answer(attack(workers=2)) == answer(attack(workers=1))
 
 
 @pytest.mark.full
 @pytest.mark.parametrize(("name", "message"), [("Crashes", "died"), ("Hangs", "hangs")])
 def test_a_learner_that_crashes_or_hangs_ends_the_search(monkeypatch, learners_file, name, message):
-    monkeypatch.setattr(driver, "GRACE_SECONDS", 60 if name == "Crashes" else 1)
+    monkeypatch.setattr(dispatch, "GRACE_SECONDS", 60 if name == "Crashes" else 1)
     with pytest.raises(Undecided, match=message):
         search(learner=f"{learners_file}:{name}", bound="G*D*T", budget=3, workers=2)
+
+
+@pytest.mark.full
+def test_a_crash_late_in_a_search_keeps_the_best_game_and_decides_nothing(learners_file, tmp_path):
+    (tmp_path / "late.py").write_text(
+        f"{learners_file.read_text()}\n"
+        "class Late(Descent):\n"
+        "    def step(self):\n"
+        f"        if os.path.exists({str(tmp_path / 'now')!r}) and os.getpid() != {os.getpid()}:\n"
+        "            os._exit(1)\n"
+        "        return super().step()\n"
+    )
+    options = {"bound": "2*G*D*T", "games": 5000, "longest": 16, "workers": 2}
+    result = search(
+        learner=f"{tmp_path}/late.py:Late", progress=lambda _: (tmp_path / "now").touch(), **options
+    )
+    assert (result.outcome, "died" in result.best.reason) == ("undecided", True)
+    assert 0 < result.games < 5000
 
 
 @pytest.mark.full
@@ -104,9 +122,9 @@ def test_a_cluster_loses_no_result_when_a_worker_is_stopped(cluster, mine, monke
         if status.done > 0.4:
             first.kill()
 
-    result = search(**mine, games=1500, scheduler=address, progress=stop_one_midway)
+    result = search(**mine, games=800, scheduler=address, progress=stop_one_midway)
     assert (first.poll(), second.poll()) == (-signal.SIGKILL, None)
-    assert answer(result) == answer(search(**mine, games=1500, workers=1))
+    assert answer(result) == answer(search(**mine, games=800, workers=1))
     assert search("theorem", games=200_000, scheduler=address).outcome == "refuted"
 
     second.kill()

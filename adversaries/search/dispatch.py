@@ -1,0 +1,121 @@
+"""Keeping the workers busy with the planner's tasks, within a budget."""
+
+import math
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from regretcheck.adversaries.search.planner import Planner
+from regretcheck.adversaries.search.workers import Workers
+from regretcheck.core.errors import InputError
+from regretcheck.proofs.evaluation import ratio
+
+DEFAULT_SECONDS = 30.0
+GRACE_SECONDS = 10.0  # past the budget, to certify a late hit or to finish a first game
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Seconds by the clock, or a number of games. Only the second repeats exactly."""
+
+    seconds: float | None = None
+    games: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.seconds is not None and self.games is not None:
+            raise InputError("give a budget in seconds or in games, not both")
+        if self.seconds is not None and not 0 < self.seconds < math.inf:
+            raise InputError(f"the budget must be a positive number of seconds, not {self.seconds}")
+        if self.games is not None and not (self.games >= 1 and self.games % 1 == 0):
+            raise InputError(f"games must be a whole number from 1 up, not {self.games}")
+
+
+class Status(NamedTuple):
+    """How far a search has come. `done` is the share of its budget, from 0 to 1."""
+
+    done: float
+    games: int
+    ratio: float | None
+
+
+class Dispatcher:
+    """Reports are taken in the order of their tasks. With a budget in games, the number of tasks
+    under way depends on that budget alone, so no timing and no count of workers can matter.
+    """
+
+    def __init__(self, planner: Planner, budget: Budget) -> None:
+        self._planner, self._most_games = planner, budget.games
+        self._seconds = math.inf if budget.games else budget.seconds or DEFAULT_SECONDS
+        self._pending: deque[tuple[Any, int]] = deque()  # each future, and the games it may play
+        self.started = time.monotonic()
+        self.deadline = self.started + self._seconds
+        self.games = self.tasks = 0
+        self.trouble = ""  # why part of the budget went unused
+
+    @property
+    def status(self) -> Status:
+        best, games = self._planner.best, self._most_games
+        done = self.games / games if games else (time.monotonic() - self.started) / self._seconds
+        return Status(min(done, 1), self.games, ratio(best.margin) if best else None)
+
+    @property
+    def past_grace(self) -> bool:
+        return time.monotonic() > self.deadline + GRACE_SECONDS
+
+    @property
+    def unfinished(self) -> list[Any]:
+        return [future for future, _ in self._pending]
+
+    def advance(self, workers: Workers) -> bool:
+        """Give the planner one more report, unless the budget has ended."""
+        try:
+            self._hand_out(workers)
+            if not self._pending or not self._wait():
+                return False
+            report = self._pending.popleft()[0].result()
+        except workers.failures:
+            self.trouble = "a worker died in the learner, ran out of memory or was cut off"
+            return False
+        self._planner.absorb(report)
+        self.games, self.tasks = self.games + report.games, self.tasks + 1
+        return True
+
+    def _hand_out(self, workers: Workers) -> None:
+        if self._most_games is None:
+            while len(self._pending) < 2 * workers.count:
+                left = self._last_call() - time.monotonic()
+                begun = self._pending or self.tasks
+                if (begun and left < 0) or (self._pending and self._pending[0][0].done()):
+                    return
+                self._submit(workers, 2**62, min(left, 1))
+            return
+        while len(self._pending) < min(max(self._most_games // 50_000, 4), 256):
+            left = self._most_games - self.games - sum(games for _, games in self._pending)
+            if left <= 0:
+                return
+            self._submit(workers, int(min(left, max(self._most_games // 40, 16))), None)
+
+    def _submit(self, workers: Workers, games: int, seconds: float | None) -> None:
+        self._pending.append((workers.submit(self._planner.next_task(games, seconds)), games))
+
+    def _wait(self) -> bool:
+        """Until the oldest task has ended. Past the deadline, any that has ended goes first."""
+        future, since = self._pending[0][0], time.monotonic()
+        while not future.done():
+            now = time.monotonic()
+            # The first report is worth waiting for, while the workers start and compile.
+            if now > self.deadline and (self.tasks or self.past_grace):
+                if now - since > max(GRACE_SECONDS, self._seconds / 2) or not self.tasks:
+                    self.trouble = "the learner hangs on some game, or is too slow for this budget"
+                self._pending = deque(sorted(self._pending, key=lambda pair: not pair[0].done()))
+                return bool(self._pending[0][0].done())
+            with suppress(TimeoutError):
+                future.result(timeout=0.1)
+        return True
+
+    def _last_call(self) -> float:
+        """The deadline, less the time that reporting the best game will take."""
+        best, scorer = self._planner.best, self._planner.scorer
+        return self.deadline - min(8 * scorer.cost(best.plan) if best else 0, self._seconds / 4)
