@@ -24,7 +24,8 @@ from regretcheck.core.errors import InputError, Undecided
 from regretcheck.core.learners import BuiltIn
 from regretcheck.proofs.claims import Claim
 
-TIDYING_SECONDS = 0.2  # past the budget, for the numbers of the tightest game
+# Past the budget, for a late hit and for the numbers of the tightest game.
+SHRINKING_SECONDS, TIDYING_SECONDS = 2.0, 0.2
 PATIENCE = 12  # tasks that may fail to widen a narrow hit
 HOPELESS = 100  # tasks after which no game has met the hypotheses
 
@@ -118,8 +119,9 @@ class _Search:
             if self.work.past_grace:
                 raise Undecided("the budget ended before this game was certified")
 
-        small = shrink(self.scorer, hit, self.work.deadline)
-        game = round_off(self.target, self.scorer, small, self.work.deadline)
+        deadline = self.work.deadline + SHRINKING_SECONDS
+        small = shrink(self.scorer, hit, deadline)
+        game = round_off(self.target, self.scorer, small, deadline)
         try:
             replay = replay_game(self.target, game, keep_time)
         except InputError:  # The exact game fails a premise that floats seemed to meet.

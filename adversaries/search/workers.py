@@ -1,5 +1,6 @@
 """Where tasks run: in this process, on the local cores, or on a Dask cluster."""
 
+import math
 import signal
 import site
 import sys
@@ -23,7 +24,7 @@ from regretcheck.core.errors import InputError
 from regretcheck.core.learners import BuiltIn, FromFile
 
 CONNECTING_SECONDS = 10
-_ALONE_SECONDS = 1.0  # many searches end before other processes could start
+_ALONE_SECONDS = 2.0  # many searches end before other processes could start
 _one_at_a_time = threading.Lock()  # terms and the evaluator's caches are not for threads
 
 
@@ -53,22 +54,24 @@ class LocalCores(Workers):
         self.count, self._parcel = count, _pack(scorer)
         self._pool: Any = None
         self._started: Any = None
-        self._first_task: float | None = None
+        self._alone_since = math.inf  # from the end of the first task, which may compile
 
     def submit(self, task: Task) -> Any:
         # A user's learner may hang or crash, so only a built-in one is played here meanwhile.
         if isinstance(self._scorer.learner, BuiltIn) and not self._ready():
-            return super().submit(task)
+            future = super().submit(task)
+            self._alone_since = min(self._alone_since, time.monotonic())
+            return future
         return self._start().submit(_run_packed, self._parcel, task)
 
     def close(self, unfinished: list[Any]) -> None:
         running = [future for future in unfinished if not future.cancel()]
-        if wait(running, timeout=0.5).not_done:
+        starting = self._started is not None and not self._started.done()
+        if starting or wait(running, timeout=0.5).not_done:
             self._pool.shutdown(wait=False, kill_workers=True)
 
     def _ready(self) -> bool:
-        self._first_task = self._first_task or time.monotonic()
-        if self._started is None and time.monotonic() > self._first_task + _ALONE_SECONDS:
+        if self._started is None and time.monotonic() > self._alone_since + _ALONE_SECONDS:
             self._started = self._start().submit(int)
         return self._started is not None and self._started.done()
 

@@ -150,3 +150,10 @@ def test_a_witness_runs_no_file_unless_the_user_names_it(command, tmp_path, lear
     replayed = command("replay", "witness.json", "--learner", "mine.py:Chatty", "--json")
     assert replayed.code == 1
     assert json.loads(replayed.out)["left"] == "1"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["unit-scale-shorter", "lemma-5-large-scale"])
+def test_the_long_witnesses_certify(name):
+    game = stored_witness(name)
+    assert certify(CLAIMS[game.claim].statement, game, "paper").violated

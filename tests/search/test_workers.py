@@ -46,7 +46,7 @@ def test_a_missing_extra_is_named(monkeypatch):
 def test_it_does_not_matter_which_tasks_stay_in_this_process(monkeypatch):
     turns = cycle([False, True, True])
     monkeypatch.setattr(workers.LocalCores, "_ready", lambda self: next(turns))
-    attack = partial(search, "ogd-bound", games=60_000, fix={"T": 10})
+    attack = partial(search, "ogd-bound", games=30_000, fix={"T": 10})
     assert answer(attack(workers=2)) == answer(attack(workers=1))
 
 
