@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from regretcheck.commands.terminal import Exit, JsonFlag, console, print_json
+from regretcheck.commands.terminal import Exit, HtmlFile, JsonFlag, console, print_json
 from regretcheck.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -55,6 +55,7 @@ def search(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
+    html: HtmlFile = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Look for a small certified counterexample, or else for the tightest game."""
@@ -86,6 +87,10 @@ def search(
         print_json(result.to_json() | {"file": str(path), "replay": command})
     else:
         print(f"{result}\nSaved the game. To replay it: {command}")
+    if html:
+        from regretcheck.reports.results import search_page
+
+        html.write_text(search_page(result, command), encoding="utf-8")
     raise typer.Exit(Exit.INTERRUPTED if result.interrupted else OUTCOMES[result.outcome][0])
 
 

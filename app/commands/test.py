@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from regretcheck.commands.terminal import Exit, JsonFlag, print_json, progress_bar
+from regretcheck.commands.terminal import Exit, HtmlFile, JsonFlag, print_json, progress_bar
 from regretcheck.core.errors import InputError
 
 _EXITS = {"passed": Exit.OK, "failed": Exit.FINDING, "undecided": Exit.UNDECIDED}
@@ -34,6 +34,7 @@ def test(
     out: Annotated[Path, typer.Option(help="The folder for a failing game.")] = Path(
         "regretcheck-failures"
     ),
+    html: HtmlFile = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Test an implementation against a built-in learner, and say what is wrong with it."""
@@ -68,4 +69,8 @@ def test(
         print_json(report.to_json())
     else:
         print(report)
+    if html:
+        from regretcheck.reports.results import conformance_page
+
+        html.write_text(conformance_page(report), encoding="utf-8")
     raise typer.Exit(_EXITS[report.verdict])

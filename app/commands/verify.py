@@ -1,6 +1,5 @@
 """`regretcheck verify`: which of the paper's claims hold?"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,6 +9,7 @@ from regretcheck.commands.terminal import (
     Exit,
     HtmlFile,
     JsonFlag,
+    LatexFile,
     console,
     print_json,
     progress_bar,
@@ -27,7 +27,7 @@ def verify(
     test: Annotated[int, typer.Option(min=0, help="Also try each claim on this many games.")] = 0,
     seed: Annotated[int, typer.Option(help="For the games of --test.")] = 0,
     html: HtmlFile = None,
-    latex: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the erratum.")] = None,
+    latex: LatexFile = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Replay each proof and certify each counterexample, and print the verdicts."""

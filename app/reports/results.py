@@ -22,7 +22,9 @@ def search_page(result: "SearchResult", replay_command: str = "") -> str:
         result=result,
         tone=_TONES.get(result.outcome, "none"),
         formulas=[printer(best.statement), *printer.definitions().values()],
-        chart=two_sides("rounds played", curve.rounds, curve.left, curve.right) if curve.rounds else "",
+        chart=two_sides("rounds played", curve.rounds, curve.left, curve.right)
+        if curve.rounds
+        else "",
         game=game_to_json(result.game),
         command=replay_command,
     )
