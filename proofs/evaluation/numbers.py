@@ -17,6 +17,8 @@ from regretcheck.core.errors import InputError, Undecided
 from regretcheck.proofs.evaluation.model import Model, Table
 from regretcheck.proofs.kernel.terms import INT, Sort, Term, fresh
 from regretcheck.proofs.notation import spine
+from regretcheck.proofs.paper.algorithm import expert
+from regretcheck.proofs.setting import D, x
 
 Value = Any  # an int or a Fraction, or an array of integers or of the run's numbers
 DEPTHS: dict[Term, int] = {}  # of each index: its axis is −2 − depth
@@ -99,6 +101,10 @@ class Numbers:
             return self.size(term.args[0])
         if term.op == "apply" and spine(term)[0] not in self.known:
             return self.size(self.model.meaning(*spine(term)))
+        if spine(term)[0] in (x, expert):
+            # A point that should be 0 is off by some roundings of D, which the slack must cover.
+            floor = self.rounded(Fraction(64, 2 ** (self.arithmetic.bits // 3)))
+            return abs(self(term)) + floor * self.rounded(self(D))
         if term.op == "sum" and term not in self.model.values:
             return self.rounded(self._sum(term, self.size))
         return abs(self.rounded(self(term))) + (term.op in ("ln", "log2"))

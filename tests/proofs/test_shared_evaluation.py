@@ -3,7 +3,7 @@ import pytest
 from regretcheck.adversaries.certification import stored_witness
 from regretcheck.core.arithmetic import FLOAT64, Arb, Mpmath
 from regretcheck.core.domains import Ball, Box
-from regretcheck.core.game import Game, Loss
+from regretcheck.core.game import Block, Game, Loss
 from regretcheck.core.play import play
 from regretcheck.proofs.catalogue import CLAIMS, STEPS
 from regretcheck.proofs.evaluation import Model, assess, assess_all
@@ -33,3 +33,11 @@ def test_the_slack_allows_for_cancellation_inside_a_definition():
     model = Model.of(play(game, "ogd-strong", Mpmath(200), record=True))
     gradient = CLAIMS["ogd-strong-bound"].theory.hypotheses["gradient"]
     assert assess(gradient, model).outcome == "holds"
+
+
+def test_the_slack_allows_for_a_play_that_is_a_rounding_away_from_zero():
+    out, back = Loss(5, [-2], repeat=2), Loss(5, ["1.99"], repeat=2)
+    losses = [Block([out, back, Loss(5, [-2])], repeat=3)]
+    game = Game(Box([0], ["2e-3"]), 2, "0.2", 5, "0.5", losses)
+    model = Model.of(play(game, "paper", Mpmath(200), record=True))
+    assert assess(CLAIMS["potential.4"].formula, model).outcome == "holds"
