@@ -91,7 +91,8 @@ class Dispatcher:
                     return
                 self._submit(workers, 2**62, min(left, 1))
             return
-        while len(self._pending) < min(max(self._most_games // 50_000, 4), 256):
+        # Tasks under way cannot build on each other, so they stay a small part of the whole.
+        while len(self._pending) < min(max(self._most_games // 10**6, 4), 256):
             left = self._most_games - self.games - sum(games for _, games in self._pending)
             if left <= 0:
                 return

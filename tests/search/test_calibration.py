@@ -9,9 +9,9 @@ from regretcheck.adversaries.search.driver import quick_search
 from regretcheck.proofs.catalogue import CLAIMS
 
 ADAM = Path(__file__).parents[2] / "examples" / "adam.py"
-# Too few games meet the premises of this step for a quick search to say anything.
-RARELY_MET = "eq-5.4.5-corrected"
-PROVED = [c for c in CLAIMS.values() if c.id in c.theory.lemmas and c.id != RARELY_MET]
+# Too few games meet the premises of these steps for a quick search to say anything.
+RARELY_MET = "eq-5.4.5-corrected", "theorem.6"
+PROVED = [c for c in CLAIMS.values() if c.id in c.theory.lemmas and c.id not in RARELY_MET]
 
 
 def against_adam(name, games):
@@ -36,7 +36,7 @@ def test_the_same_search_finds_nothing_against_amsgrad():
     [(5, 2.40, 2.642), pytest.param(10, 3.65, 3.974, marks=pytest.mark.full)],
 )
 def test_it_drives_ogd_near_the_worst_case_of_pepit_and_not_past_it(T, reached, worst):
-    result = search("ogd-bound", fix={"T": T, "G": 1, "D": 1}, games=100_000 * T, workers=1)
+    result = search("ogd-bound", fix={"T": T, "G": 1, "D": 1}, games=25_000 * T**2, workers=1)
     assert reached <= float(replay(result.game).left) <= worst
 
 
