@@ -5,6 +5,7 @@ from typing import Any
 
 from regretcheck.adversaries.certification import Certificate
 from regretcheck.core.digits import certain_digits
+from regretcheck.core.game import Game
 from regretcheck.core.gamefile import game_to_json
 from regretcheck.proofs.claims import Claim
 
@@ -28,7 +29,7 @@ class Counterexample:
     @staticmethod
     def of(claim: Claim, certificate: Certificate, digits: int = 10) -> "Counterexample":
         run, case = certificate.run, certificate.assessment.case
-        assert case is not None and claim.witness is not None
+        assert case is not None and claim.witness is not None and isinstance(run.game, Game)
         return Counterexample(
             claim.witness,
             game_to_json(run.game),

@@ -37,7 +37,7 @@ class Finding:
 
     @property
     def counterexample(self) -> Counterexample | None:
-        return self.certificate and Counterexample.of(self.claim, self.certificate)
+        return Counterexample.of(self.claim, self.certificate) if self.certificate else None
 
     def rests_on(self, kind: str) -> list[str]:
         """The names of the axioms, the hypotheses or the lemmas under the proof, at any depth."""
@@ -127,9 +127,9 @@ def _undecided(claim: Claim) -> Finding:
     from regretcheck.adversaries.search.driver import quick_search
 
     search = quick_search(claim)
-    ratio = "nothing" if search.ratio is None else f"a tightest ratio of {search.ratio:.3g}"
-    found = ratio if search.outcome == "nothing-found" else f"a game ({search.outcome})"
-    return Finding(claim, "undecided", f"no proof; a search of {search.games:,} games found {found}")
+    found = f"{search.games:,} games searched: {search.outcome.replace('-', ' ')}"
+    ratio = "" if search.ratio is None else f", tightest ratio {search.ratio:.3g}"
+    return Finding(claim, "undecided", f"no proof; {found}{ratio}")
 
 
 def _refute(claim: Claim, witness: str, progress: Progress | None) -> Finding:

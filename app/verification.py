@@ -13,7 +13,7 @@ from regretcheck.proofs.claims import Claim
 
 @dataclass(frozen=True)
 class Verification:
-    """`postponed` are the claims that were left out because their witnesses take minutes."""
+    """`postponed` are the claims that were left out because their witnesses are long."""
 
     findings: tuple[Finding, ...]
     postponed: tuple[Claim, ...]
@@ -53,7 +53,7 @@ class Verification:
             lines.extend(" " * (width + 11) + note for note in _notes(finding))
         lines.append(f"{self.tally}. For the evidence: regretcheck explain CLAIM")
         lines.extend(
-            f"Takes minutes, so on request: regretcheck verify {c.id}" for c in self.postponed
+            f"A long game, so on request: regretcheck verify {c.id}" for c in self.postponed
         )
         return "\n".join(lines)
 

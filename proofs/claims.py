@@ -28,7 +28,7 @@ class Claim:
     serves: str | None = None  # the statement whose proof in the paper this belongs to
     repairs: tuple[str, ...] = ()  # the ids of true claims that can take its place
     witness: str | None = None  # the name of a stored game
-    slow: bool = False  # the witness takes minutes, so it is certified only when asked for
+    slow: bool = False  # the witness is a long game, so it is certified only when asked for
     reading: str = ""  # how ambiguous or loose text was read
     misprint: str = ""  # a slip of the pen, and what was read in its place
 

@@ -61,8 +61,8 @@ def listing(proof: Proof, replay: Replay, printer: Printer) -> list[Line]:
                 lines.append(Line(*place, "assume", printer(formulas[position])))
             open_until.append(end)
         elif step.shown and step.rule != "close":
-            grounds = _grounds(position, steps, numbers)
-            lines.append(Line(*place, "", printer(formulas[position]), *grounds))
+            used, cites, methods = _grounds(position, steps, numbers)
+            lines.append(Line(*place, "", printer(formulas[position]), used, cites, methods))
         else:
             continue
         numbers[position] = len(lines)
@@ -94,7 +94,8 @@ def _grounds(
     position: int, steps: tuple[Step, ...], numbers: dict[int, int]
 ) -> tuple[tuple[int, ...], tuple[str, ...], tuple[str, ...]]:
     """The listed lines, the citations and the methods that this line rests on directly."""
-    lines, cites, methods, seen = set(), {}, {}, set()
+    lines, seen = set[int](), set[int]()
+    cites, methods = dict[str, None](), dict[str, None]()
     pending = [(position, True)]
     while pending:
         at, is_argument = pending.pop()

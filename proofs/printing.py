@@ -274,8 +274,8 @@ def usual_names(sort: Sort, bounds: Iterable[Term] | None = None, over_C: bool =
             if end in ends:
                 return letters
         return "pqr" if high.op == "number" else "τn" if low is coerce(1, INT) else "nl"
-    letters: dict[Sort, str] = {INT: "mnl", REAL: "abc", VECTOR: "uw" if over_C else "yzw"}
-    return letters.get(sort, "pq")
+    by_sort: dict[Sort, str] = {INT: "mnl", REAL: "abc", VECTOR: "uw" if over_C else "yzw"}
+    return by_sort.get(sort, "pq")
 
 
 def text(term: Term) -> str:

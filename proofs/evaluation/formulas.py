@@ -6,7 +6,7 @@ of C among the samples, so there a formula can be found false but only seems tru
 
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -64,7 +64,8 @@ class Formulas:
             return Truth(a.false, a.true, np.full(a.margin.shape, -np.inf))
         b = self(formula.args[1])
         if formula.op == "implies":
-            return Truth(a.false | b.true, a.true & b.false, np.where(a.false, -np.inf, b.margin))
+            met = a.true & (not (self.rigorous and _is_sampled(formula.args[0])))
+            return Truth(a.false | b.true, met & b.false, np.where(a.false, -np.inf, b.margin))
         if formula.op == "and":
             return Truth(a.true & b.true, a.false | b.false, np.maximum(a.margin, b.margin))
         return Truth(a.true | b.true, a.false & b.false, np.minimum(a.margin, b.margin))
@@ -80,7 +81,7 @@ class Formulas:
         else:
             left, right = numbers.rounded(left), numbers.rounded(right)
         gap = abs(left - right) if op == "eq" else left - right
-        allowed = 0
+        allowed: Array | int = 0
         if self.slack and not exact and np.any(gap > 0):
             sizes = sum(numbers.size(coerce(side)) for side in comparison.args)
             allowed = sizes * numbers.rounded(self.slack)
@@ -100,7 +101,8 @@ class Formulas:
         if count == 0:
             answer = np.array([universal])
             return Truth(answer, ~answer, np.where(answer, -np.inf, 2))
-        true, false, margin = (spanning(opened.name, part, count) for part in self(opened.body))
+        parts: list[Any] = [spanning(opened.name, part, count) for part in self(opened.body)]
+        true, false, margin = parts
         if not universal:
             covered = opened.bounds is not None
             return Truth(true.any(axis=0), false.all(axis=0) & covered, margin.min(axis=0))
@@ -134,6 +136,15 @@ class Formulas:
             values = along(name, sample_points(self.model))
         numbers.known[name] = values
         return len(values)
+
+
+@cache
+def _is_sampled(premise: Term) -> bool:
+    """A premise that only seems true cannot carry a certified violation."""
+    if premise.op in ("forall", "exists"):
+        opened = binding(premise)
+        return opened.bounds is None or _is_sampled(opened.body)
+    return premise.op in ("and", "or", "implies") and any(map(_is_sampled, premise.args))
 
 
 def _conclusion(formula: Term) -> Term:

@@ -73,7 +73,8 @@ class Model:
         """The model of a run. For a program that shows its experts' points [T, k + 1, d], the
         theory's own equations supply η, α, the prior, ∇s and v.
         """
-        game, values = run.game, {regret(best): np.array([run.regret], run.arithmetic.dtype)}
+        game = run.game
+        values: dict[Term, Any] = {regret(best): np.array([run.regret], run.arithmetic.dtype)}
         values |= {d: game.dimension, T: game.horizon, k: grid_size(game.horizon) - 1}
         constants = {G: game.G, D: game.D, lam: game.lam, delta: game.delta}
         values |= {name: Fraction(value) for name, value in constants.items()}

@@ -22,7 +22,7 @@ from regretcheck.proofs.setting import D, x
 
 Value = Any  # an int or a Fraction, or an array of integers or of the run's numbers
 DEPTHS: dict[Term, int] = {}  # of each index: its axis is −2 − depth
-RING = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "neg": operator.neg}
+RING: dict[str, Any] = {op: getattr(operator, op) for op in ("add", "sub", "mul", "neg")}
 MOST_KEPT = 4096  # larger arrays are computed again, so that memory stays near the record's
 LARGEST_EXACT_POWER = 4096
 

@@ -29,7 +29,7 @@ def _parts(op: str, term: Term) -> tuple[Term, ...]:
 
 def specialise(general: Term, value: Term) -> Term:
     """From ∀a. P(a), infer P(value)."""
-    return apply(*_parts("forall", general), value)
+    return apply(_parts("forall", general)[0], value)
 
 
 def witness(instance: Term, predicate: Term, value: Term) -> Term:

@@ -200,7 +200,7 @@ THEOREM_SOME_ETA = replace(
     id="theorem-some-eta",
     title="The final bound at G = D = 1, for some η",
     statement=implies(*_UNIT_SCALE, some(0, k, lambda i: regret(best) <= final_bound(i))),
-    witness="unit-scale-long",
+    witness="unit-scale-shorter",
     slow=True,
 )
 THEOREM_CORRECTED = Claim(
@@ -227,7 +227,9 @@ SADAM_REMARK = Claim(
     "SAdam experts give O(log T)",
     PAPER,
     None,
-    reading="The conclusion gives no algorithm, no bound and no proof.",
+    reading="The conclusion gives no algorithm, no bound and no proof. The learner repaired-sadam "
+    "is one reading of it, and its regret grows with d as that of repaired does: "
+    "benchmarks/question_sadam.py measures that, and docs/comparisons.md has the figures.",
 )
 
 STATEMENTS = (

@@ -82,7 +82,7 @@ from regretcheck.proofs.tactics import (
     termwise,
 )
 
-ROUNDS = over_rounds(lambda _: 1)
+ROUNDS = total(1, T, lambda _: 1)
 theta = lam / (2 * G**2)  # at or below this η, the spread costs nothing
 
 
@@ -233,9 +233,8 @@ def regret_between_grid_points(_: Fact, i: Term, u: Term, above: Fact, below: Fa
 @statements.THEOREM_CORRECTED.proof
 def theorem_corrected(_: Fact, u: Term) -> Fact:
     claim = goal()
-    by_range, by_curvature = (
-        side * B() for side in _sides(max_bounds(5 * G * D, 9 * G**2 / (4 * lam)))
-    )
+    larger = max_bounds(5 * G * D, 9 * G**2 / (4 * lam))
+    by_range, by_curvature = larger.left * B(), larger.right * B()
 
     def above_grid(flat: Fact) -> list[Hint]:
         return [regret_at_grid_point(0, u), flat * (G**2 * spread(u)), by_range, largest_eta()]
@@ -256,7 +255,7 @@ def theorem_corrected(_: Fact, u: Term) -> Fact:
         return [trivial_regret(u), once * (G * D), least * (G * D), by_range]
 
     def below_grid(steep: Fact) -> Fact:
-        def many_rounds(_: Fact) -> list[Hint]:
+        def many_rounds(_: Fact) -> list[Hint | Term]:
             least = have(B() >= 1, B_beyond_grid(), ln_monotone(2, k + 1), ln_lower_bound(2))
             slower = steep * ((B() + Fraction(1, 25)) / (eta(k) * theta))
             return [regret_at_smallest_eta(u), slower, least / theta, 1 / theta, by_curvature]
@@ -267,10 +266,6 @@ def theorem_corrected(_: Fact, u: Term) -> Fact:
         experts(lambda i: implies(eta(i) <= theta, claim)), above_grid, next_point
     )
     return by_cases(claim, eta(k) <= theta, lambda flat: on_grid(k, flat), below_grid)
-
-
-def _sides(conjunction: Fact) -> tuple[Fact, Fact]:
-    return conjunction.left, conjunction.right
 
 
 @PAPER.lemma((K() >= 5 * G * D) & (K() >= 2 * G**2 / lam) & (K() >= 2))

@@ -19,7 +19,6 @@ FALSE_STEPS = {
     *("theorem.11", "theorem.1-with-mu"),
 }
 PROVED = [claim for claim in CLAIMS.values() if claim.id in claim.theory.lemmas]
-WITNESSED = [c for c in CLAIMS.values() if c.witness and not c.slow and c.kind != "cited"]
 
 
 def ids(claim):
@@ -176,5 +175,4 @@ def test_results_are_mathematics_in_a_notebook(everything):
 @pytest.mark.full
 def test_the_final_bound_fails_at_every_grid_point_at_unit_scale():
     example = verify("theorem-some-eta")["theorem-some-eta"].counterexample
-    assert float(example.left) == pytest.approx(4805.97754, abs=1e-5)
-    assert float(example.right) == pytest.approx(4452.886, abs=1e-3)
+    assert (example.rounds, example.left, example.right) == (195272, "1528.136196", "1500.368425")

@@ -12,7 +12,7 @@ from regretcheck.proofs.catalogue import CLAIMS
 from regretcheck.proofs.evaluation import Model, assess, needs_record
 from regretcheck.proofs.evaluation.assessment import profile
 from regretcheck.proofs.kernel.terms import equal, implies, total
-from regretcheck.proofs.notation import ceil, dot, every, ln, log2, points, some, sqrt
+from regretcheck.proofs.notation import ceil, dot, every, ln, log2, points, reals, some, sqrt
 from regretcheck.proofs.paper.algorithm import k
 from regretcheck.proofs.setting import G, T, best, distance2, g, lam, regret, rounds, x
 
@@ -57,6 +57,12 @@ def test_a_tie_is_undecided_in_balls_and_so_is_what_rests_on_one():
     assert assessed(tie).outcome == assessed(implies(tie, G < 0)).outcome == "undecided"
     assert assessed(tie, Mpmath(200)).outcome == "holds"
     assert assessed(sqrt(2) ** 2 + Fraction(1, 10**30) <= 2, Mpmath(200)).outcome == "violated"
+
+
+def test_a_premise_that_was_only_sampled_certifies_no_violation():
+    # The premise is false near a = 100, far from every sample.
+    statement = implies(reals(lambda a: (a - 100) ** 2 >= 1), G < 0)
+    assert assessed(statement).outcome == "undecided"
 
 
 def test_the_grid_size_is_exact_at_a_power_of_four():
