@@ -6,7 +6,7 @@ from functools import cache
 from regretcheck.adversaries.bounds import conditions, parse_bound
 from regretcheck.core.errors import InputError
 from regretcheck.core.game import Game
-from regretcheck.core.learners import LEARNERS, is_built_in, learner_name, load_learner
+from regretcheck.core.learners import LEARNERS, learner_name, learner_named_in, load_learner
 from regretcheck.core.rationals import excerpt
 from regretcheck.core.stepwise import Factory
 from regretcheck.proofs.catalogue import find_claim
@@ -65,17 +65,11 @@ class Target:
         bound: Bound | None = None,
     ) -> "Target":
         """What the game names, unless the caller names another. It never runs a file it names."""
-        named = game.learner
         if claim is None and bound is None:
             claim, bound = game.claim, game.bound
             if claim is None and bound is None:
                 raise InputError("the game names no claim and no bound: give --claim or --bound")
-        if learner is None and named is not None and not is_built_in(named):
-            raise InputError(
-                f"the game names the learner {excerpt(named)}, which is not built in. A game file "
-                "never runs code: if you trust that learner, name it with --learner FILE.py:NAME"
-            )
-        return Target.of(claim, learner or named, bound)
+        return Target.of(claim, learner or learner_named_in(game), bound)
 
     @property
     def learner_name(self) -> str:

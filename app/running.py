@@ -5,12 +5,10 @@ from math import log10
 from os import PathLike
 from pathlib import Path
 
-from regretcheck.core.errors import InputError
 from regretcheck.core.game import Game
 from regretcheck.core.gamefile import load_game
-from regretcheck.core.learners import is_built_in, load_learner
+from regretcheck.core.learners import learner_named_in, load_learner
 from regretcheck.core.measure import Measurement, measure
-from regretcheck.core.rationals import excerpt
 from regretcheck.core.run import Progress
 from regretcheck.core.stepwise import Factory
 from regretcheck.core.trace import trace_writer
@@ -40,13 +38,8 @@ def run(
 
 
 def _default_learner(game: Game) -> str:
-    if game.learner is not None:
-        if not is_built_in(game.learner):
-            raise InputError(
-                f"the game names the learner {excerpt(game.learner)}, which is not built in. A "
-                "game file never runs code: if you trust that learner, name it with --learner"
-            )
-        return game.learner
+    if named := learner_named_in(game):
+        return named
     if game.claim is not None:
         from regretcheck.proofs.catalogue import find_claim
 

@@ -168,6 +168,16 @@ def is_built_in(name: str) -> bool:
     return name.partition(":")[0].strip().lower() in LEARNERS
 
 
+def learner_named_in(game: Game) -> str | None:
+    """The learner that a witness is about, unless loading it would run a file."""
+    if game.learner is not None and not is_built_in(game.learner):
+        raise InputError(
+            f"the game names the learner {excerpt(game.learner)}, which is not built in. A game "
+            "file never runs code: if you trust that learner, name it with --learner FILE.py:NAME"
+        )
+    return game.learner
+
+
 def load_learner(name: str) -> BuiltIn | FromFile:
     """The learner NAME, NAME:PARAMETER=VALUE,... or FILE.py:NAME. The last runs that file."""
     if is_built_in(name):

@@ -38,7 +38,7 @@ class Line:
 def listing(proof: Proof, replay: Replay, printer: Printer) -> list[Line]:
     """The formulas are those that the kernel derived, not those that the script announced."""
     steps, formulas = proof.steps, replay.formulas
-    closings = _closings(steps)
+    closings = scopes(proof)
     numbers: dict[int, int] = {}
     lines: list[Line] = []
     open_until: list[int] = []
@@ -69,10 +69,10 @@ def listing(proof: Proof, replay: Replay, printer: Printer) -> list[Line]:
     return lines
 
 
-def _closings(steps: tuple[Step, ...]) -> dict[int, int]:
+def scopes(proof: Proof) -> dict[int, int]:
     """For each line that opens a scope, the line that closes it."""
     closings, stack = {}, []
-    for position, step in enumerate(steps):
+    for position, step in enumerate(proof.steps):
         if step.rule in ("fix", "assume"):
             stack.append(position)
         elif step.rule == "close":

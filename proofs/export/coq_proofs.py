@@ -3,13 +3,14 @@
 Each line states its formula, so Coq rejects a wrong one where it stands.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from regretcheck.proofs.export.coq_certificates import Certificate
 from regretcheck.proofs.export.coq_terms import CoqPrinter, indented, joined, letters
 from regretcheck.proofs.export.theorems import Derivation
 from regretcheck.proofs.kernel.replay import Step
 from regretcheck.proofs.kernel.terms import INT, Term, abstract, fresh
+from regretcheck.proofs.listing import scopes
 from regretcheck.proofs.notation import subterms
 
 HEADER = """
@@ -75,7 +76,7 @@ class _Lemma:
         self.formulas = derivation.formulas
         self.printer = printer
         self.certificates = certificates
-        self.closings = _closings(derivation.proof.steps)
+        self.closings = scopes(derivation.proof)
 
     def text(self) -> str:
         names, proof = self.printer.names, self.derivation.proof
@@ -162,14 +163,3 @@ class _Lemma:
 
     def _arguments(self, *terms: Term) -> str:
         return " ".join(map(self.printer.argument, terms))
-
-
-def _closings(steps: Sequence[Step]) -> dict[int, int]:
-    """For each line that opens a scope, the line that closes it."""
-    closings, still_open = {}, []
-    for number, step in enumerate(steps):
-        if step.rule in ("fix", "assume"):
-            still_open.append(number)
-        elif step.rule == "close":
-            closings[still_open.pop()] = number
-    return closings

@@ -65,7 +65,6 @@ from regretcheck.proofs.setting import (
     lam,
     linearisation,
     linearised_bound,
-    over_rounds,
     regret,
     x,
 )
