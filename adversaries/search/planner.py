@@ -9,6 +9,7 @@ from regretcheck.adversaries.search.scoring import Scorer
 from regretcheck.adversaries.search.tasks import (
     BATCH_EFFORT,
     EFFORT,
+    MOST_GENES,
     Climb,
     Found,
     Kind,
@@ -103,12 +104,13 @@ class Planner:
         return leader.found
 
     def _pick(self) -> Found:
-        """An elite that ranks high, overall and among games as long, and has had little work."""
+        """An elite that ranks high, overall and at its length, has few genes and little work."""
         ranked = sorted(self._elites.items(), key=lambda pair: -pair[1].found.margin)
         levels = [key[0] for key, _ in ranked]
         weights = np.array(
             [
                 thrift(self.scorer.cost(elite.found.plan))
+                / (1 + (elite.found.plan.slopes.size / MOST_GENES) ** 4)
                 / ((1 + rank) * (1 + levels[:rank].count(levels[rank])) * (1 + elite.visits))
                 for rank, (_, elite) in enumerate(ranked)
             ]

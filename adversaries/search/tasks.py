@@ -65,7 +65,12 @@ class Report(NamedTuple):
 def niche(plan: Plans) -> tuple[int, ...]:
     """Plans compete with their like: the best short game seldom grows into the best long one."""
     level = ((plan.horizon - 1).bit_length() + 1) // 2
-    return level, min(plan.phases, 2), min((plan.cycle - 1).bit_length(), 4), min(plan.dimension, 3)
+    return (
+        level,
+        min(plan.phases, 2),
+        min((plan.cycle - 1).bit_length(), 4),
+        min((plan.dimension - 1).bit_length(), 3),
+    )
 
 
 class Attempt:
