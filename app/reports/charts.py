@@ -21,13 +21,13 @@ def two_sides(
     right: Sequence[float],
     labels: tuple[str, str] = ("left side", "right side"),
 ) -> Markup:
-    """Bars for a few values of the index, and lines for many."""
+    """Bars for a few consecutive values of the index, and else lines."""
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": role, "font.size": 9}):
         figure = Figure(figsize=(5.2, 2.3), layout="constrained")
         axes = figure.subplots()
         sides = zip((left, right), labels, (LEFT, RIGHT), (-0.2, 0.2), strict=True)
         for values, label, colour, shift in sides:
-            if len(indices) <= MOST_BARS:
+            if indices[-1] - indices[0] < len(indices) <= MOST_BARS:
                 axes.bar([n + shift for n in indices], values, 0.38, color=colour, label=label)
             else:
                 axes.plot(
