@@ -50,14 +50,21 @@ def test_the_counterexamples_numbers(everything, id, where, left, right):
     assert (example.where, example.left, example.right) == (where, left, right)
 
 
-def test_the_cited_bounds():
-    cited = [claim for claim in CLAIMS.values() if claim.kind == "cited"]
-    verdicts = {finding.id: finding.verdict for finding in verify(*cited)}
-    assert verdicts == {
-        **{f"{name}-bound": "proved" for name in ("ogd", "ogd-strong", "adagrad", "sc-adagrad")},
-        **dict.fromkeys(("ons-bound", "maler-bound", "maler-convex-bound"), "undecided"),
-        "ons-bound-as-quoted": "refuted",
-    }
+def test_four_cited_bounds_are_proved():
+    learners = "ogd", "ogd-strong", "adagrad", "sc-adagrad"
+    assert verify(*(f"{name}-bound" for name in learners)).tally == "4 proved"
+
+
+@pytest.mark.full
+def test_the_unproved_cited_bounds_count_only_when_named(command):
+    code, output, _ = command("verify", "lemma-1", "--cited", "--json")
+    claims = {claim["id"]: claim for claim in json.loads(output)["claims"]}
+    assert code == 0
+    assert claims["ons-bound-as-quoted"]["verdict"] == "refuted"
+    for id in "ons-bound", "maler-bound", "maler-convex-bound":
+        assert claims[id]["verdict"] == "undecided"
+        assert "nothing found, tightest ratio 0." in claims[id]["reason"]
+    assert command("verify", "ons-bound").code == 3
 
 
 def negated(formula):
