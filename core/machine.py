@@ -43,6 +43,15 @@ class Algorithm:
         return {name: value for name, value in merged.items() if value is not None}
 
 
+def aligned(values: Array) -> Array:
+    """A copy that starts on a cache line, so that no vector load straddles two."""
+    room = np.empty(values.size + 8, values.dtype)
+    first = -room.ctypes.data % 64 // 8
+    copy = room[first : first + values.size].reshape(values.shape)
+    copy[...] = values
+    return copy
+
+
 class Machine:
     """A learner at the start of a game, or of every game of a batch if the frame holds one."""
 
@@ -60,7 +69,7 @@ class Machine:
                     f"{frame.dimension}: the limit is {MAX_STATE:,}"
                 )
             shape = (*frame.G.shape[:-1], self.layout.size)
-            self.memory: Array = np.full(shape, arithmetic.number(0), arithmetic.dtype)
+            self.memory: Array = aligned(np.full(shape, arithmetic.number(0), arithmetic.dtype))
             self.prior = arithmetic.array(experts.prior)
             self._fill(experts)
 

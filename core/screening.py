@@ -6,7 +6,7 @@ from regretcheck.core.arithmetic import FLOAT64, Array
 from regretcheck.core.frame import Frame
 from regretcheck.core.kernels.jit import compiled
 from regretcheck.core.kernels.lanes import EXP_RANGE, LANES, Lanes, play_lanes
-from regretcheck.core.machine import Algorithm
+from regretcheck.core.machine import Algorithm, aligned
 
 
 def screen(
@@ -21,7 +21,7 @@ def screen(
     games = np.minimum(np.arange(-(-N // LANES) * LANES), N - 1).reshape(-1, LANES)
 
     def to_lanes(values: Array) -> Array:
-        return _aligned(np.moveaxis(values.take(games, axis=0), 1, -1))
+        return aligned(np.moveaxis(values.take(games, axis=0), 1, -1))
 
     def from_lanes(values: Array) -> Array:
         return np.moveaxis(values, -1, 1).reshape(-1, *values.shape[1:-1])[:N]
@@ -33,7 +33,7 @@ def screen(
     shapes = (K, d), (K, d), (K,), (K,), (d + 1,), (d + 1,), (), (), (d,), (), (d,), (3,)
     blocks = Lanes(
         *map(to_lanes, given),
-        *(_aligned(np.broadcast_to(0.0, (len(games), *s, LANES))) for s in shapes),
+        *(aligned(np.broadcast_to(0.0, (len(games), *s, LANES))) for s in shapes),
     )
 
     kernel = compiled(play_lanes)
@@ -48,12 +48,3 @@ def screen(
     regret = (from_lanes(blocks.suffered) - least) * frame.G[:, 0] * frame.D[:, 0]
     v = from_lanes(blocks.squares) / frame.D[:, None] / frame.D[:, None]
     return regret, v, from_lanes(blocks.largest) <= EXP_RANGE
-
-
-def _aligned(values: Array) -> Array:
-    """A copy that starts on a cache line, so that no vector of lanes straddles two."""
-    room = np.empty(values.size + 8)
-    first = -room.ctypes.data % 64 // 8
-    copy = room[first : first + values.size].reshape(values.shape)
-    copy[...] = values
-    return copy
