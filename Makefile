@@ -12,7 +12,7 @@ test: .venv/test
 test-full: .venv/test .venv/cluster .venv/peers .venv/browser
 	$(BIN)/pytest -m full
 
-lint: .venv/lint tree
+lint: .venv/test .venv/lint tree
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p regretcheck
