@@ -1,6 +1,7 @@
 """One statement on one game, as a result that people and programs can read."""
 
 import math
+import textwrap
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
@@ -96,6 +97,14 @@ class Replay:
             else f"{self.subject} {says[self.outcome]} for {self.learner} on this game"
         )
         return "\n".join([headline + (self.reason and f": {self.reason}") + ".", *self.details()])
+
+    def _repr_markdown_(self) -> str:
+        return in_notebook(self.statement, str(self))
+
+
+def in_notebook(statement: Term, account: str) -> str:
+    """The statement as mathematics. The account is a code block, since it holds a user's text."""
+    return f"{statement._repr_latex_()}\n\n{textwrap.indent(account, '    ')}"
 
 
 def replay_game(target: Target, game: Game, progress: Progress | None = None) -> Replay:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from regretcheck.adversaries.replaying import Replay
+from regretcheck.adversaries.replaying import Replay, in_notebook
 from regretcheck.core.game import Game
 
 
@@ -49,6 +49,9 @@ class SearchResult:
         if self.false_alarms:
             tried += f" Hits in float64 that did not certify: {self.false_alarms}."
         return "\n".join([headline, *best.details(), tried])
+
+    def _repr_markdown_(self) -> str:
+        return in_notebook(self.best.statement, str(self))
 
 
 class Interrupted(KeyboardInterrupt):

@@ -158,3 +158,11 @@ def test_the_page_in_chromium(source, tmp_path, width, media):
         fraction = page.locator(".answer mfrac").first.locator("> *")
         assert fraction.nth(0).bounding_box()["y"] < fraction.nth(1).bounding_box()["y"]
     assert requests == [path.as_uri()]
+
+
+def test_a_search_result_is_mathematics_in_a_notebook():
+    result = search(learner="ogd", bound="G*D*sqrt(T)/4", games=200, workers=1)
+    for shown in result._repr_markdown_(), result.best._repr_markdown_():
+        formula, account = shown.split("\n\n")
+        assert formula.startswith("$$") and r"\sqrt{T}" in formula
+        assert all(line.startswith("    ") for line in account.splitlines())
