@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from enum import IntEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -65,7 +65,8 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
 
     errors, last_line = console(stderr=True), time.monotonic()
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+    bar = Progress(*columns, console=errors, transient=True)
+    with bar if errors.is_terminal else nullcontext():
         task = bar.add_task(label, total=None)
 
         def report(done: float, total: float) -> None:

@@ -79,8 +79,10 @@ def test_a_crash_late_in_a_search_keeps_the_best_game_and_decides_nothing(learne
 @pytest.mark.full
 def test_ctrl_c_saves_the_best_game(tmp_path):
     command = [BIN / "regretcheck", "search", "ogd-bound", "--budget", "300", "--json"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes) as process:
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A test run that was started in the background ignores Ctrl-C, and its children would too.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **options) as process:
         for _ in range(3):
             assert "of the budget" in process.stderr.readline()
         os.killpg(process.pid, signal.SIGINT)
