@@ -12,8 +12,8 @@ from regretcheck.core.domains import Box
 from regretcheck.core.errors import InputError
 from regretcheck.core.game import Game, Loss
 from regretcheck.core.learners import load_learner
+from regretcheck.core.referee import Refereed
 from regretcheck.core.stepwise import Factory
-from regretcheck.core.transcript import Referee
 
 
 @dataclass(frozen=True)
@@ -44,17 +44,16 @@ def duel(arena: Arena, adversary: Adversary, learner: str | Factory = "repaired"
     The learner runs in float64, and a play that no learner may make raises `Misbehaved`.
     """
     problem = arena.problem
-    player = (load_learner(learner) if isinstance(learner, str) else learner)(problem)
-    referee = Referee(lambda _: player, problem)
+    player = Refereed(load_learner(learner) if isinstance(learner, str) else learner, problem)
     middle, slopes, losses = FLOAT64.array(arena.middle), np.zeros(arena.dimension), []
     for t in range(1, arena.horizon + 1):
-        offset = referee.predict() - middle
-        shown = (player.experts() - middle) / problem.D if hasattr(player, "experts") else None
+        offset, experts = player.predict() - middle, player.experts()
+        shown = None if experts is None else (experts - middle) / problem.D
         direction = FLOAT64.array(adversary(Scene(arena, t, offset / problem.D, shown, slopes)))
         loss = arena.loss(direction / (abs(direction).max() or 1))
         pairs = zip(loss.linear, arena.middle, strict=True)
         at_middle = FLOAT64.array([b + arena.lam * m for b, m in pairs])
-        referee.update(at_middle + problem.lam * offset)
+        player.update(at_middle + problem.lam * offset)
         slopes = slopes + at_middle / problem.G
         losses.append(loss)
     return arena.game(Loss(arena.lam, same.linear, len(list(run))) for same, run in groupby(losses))

@@ -15,6 +15,7 @@ from regretcheck.core.rationals import excerpt, rational
 from regretcheck.proofs.kernel.terms import Term, coerce
 from regretcheck.proofs.notation import ceil, d, exp, ln, log2, maximum, minimum, pow2, sqrt
 from regretcheck.proofs.setting import D, G, T, delta, lam
+from regretcheck.proofs.signs import evident_sign
 
 MAX_LENGTH = 1000
 # Both count a whole power as the product that it stands for.
@@ -67,26 +68,12 @@ def conditions(bound: Term) -> list[Term]:
     """What must hold for the bound to have a value, the innermost first."""
     found = [condition for part in bound.args for condition in conditions(part)]
     if bound.op in ("inv", "ln", "log2", "sqrt"):
-        (a,), sign = bound.args, _sign(bound.args[0])
+        (a,), sign = bound.args, evident_sign(bound.args[0])
         if bound.op == "sqrt":
             found += [a >= 0] * (sign is None)
         elif sign != 1:
             found.append((a < 0) | (a > 0) if bound.op == "inv" and sign is None else a > 0)
     return list(dict.fromkeys(found))
-
-
-def _sign(term: Term) -> int | None:
-    """1 if the term is plainly positive wherever it has a value, and 0 if plainly not negative."""
-    if (value := _value(term)) is not None:
-        return int(value > 0) if value >= 0 else None
-    if term in NAMES.values() or term.op in ("exp", "pow2"):
-        return int(term is not lam)
-    if term.op in ("ln", "log2"):
-        return 0 if term.args[0] in (NAMES["T"], NAMES["d"]) else None
-    signs = [sign for part in term.args if (sign := _sign(part)) is not None]
-    if term.op in ("add", "max", "mul", "min", "inv", "sqrt") and len(signs) == len(term.args):
-        return (max if term.op in ("add", "max") else min)(signs)
-    return None
 
 
 def _tree(source: str) -> ast.expr:

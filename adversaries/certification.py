@@ -1,37 +1,34 @@
 """Deciding a statement on one game, in ball arithmetic at whatever precision that takes."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import partial
 from importlib.resources import as_file, files
+from os import PathLike
+from pathlib import Path
 
 import flint
+import numpy as np
+from numpy.typing import ArrayLike
 
-from regretcheck.core.arithmetic import Arb
-from regretcheck.core.game import Game
+from regretcheck.adversaries.target import Target
+from regretcheck.core.arithmetic import Arb, Array
+from regretcheck.core.game import Game, Problem
 from regretcheck.core.gamefile import load_game
-from regretcheck.core.learners import BuiltIn, learner_name
-from regretcheck.core.play import play
 from regretcheck.core.precision import with_rising_precision
+from regretcheck.core.referee import DOUBLE, Misbehaved
 from regretcheck.core.run import Progress, Run
 from regretcheck.core.stepwise import Factory
-from regretcheck.proofs.evaluation import Assessment, Model, assess, needs_record
-from regretcheck.proofs.kernel.terms import Term
-from regretcheck.proofs.notation import subterms
-from regretcheck.proofs.setting import squares
+from regretcheck.proofs.evaluation import Assessment, assess
 
 TIE_ATTEMPTS = 4  # no precision separates two equal sides, so stop well short of the budget
-# The v of these learners is Σg². That of RMSProp and SAdam is not, though it has the same name.
-_KEEP_SQUARES = "adagrad", "sc-adagrad"
+TWINS = 2
 _WITNESSES = files("regretcheck.adversaries") / "witnesses"
 
 
 @dataclass(frozen=True)
 class Certificate:
-    """A statement assessed on a run in Arb.
-
-    Its outcome is `undecided` for a tie, and for a violation by a float program that is no larger
-    than the rounding of its plays can explain. Only the second has a `reason`.
-    """
+    """A statement assessed on a run in Arb. If it is `undecided` with no `reason`, it is a tie."""
 
     assessment: Assessment
     run: Run
@@ -44,37 +41,28 @@ class Certificate:
     def bits(self) -> int:
         return self.run.arithmetic.bits
 
+    @property
+    def doubt(self) -> str:
+        return (
+            self.assessment.reason or f"{self.bits} bits of precision do not tell the sides apart"
+        )
 
-def certify(
-    statement: Term, game: Game, learner: str | Factory, progress: Progress | None = None
-) -> Certificate:
+
+def certify(target: Target, game: Game, progress: Progress | None = None) -> Certificate:
     """Raises `Undecided` if the run itself cannot be enclosed within the precision budget."""
     ties = 0
 
     def attempt(arithmetic: Arb) -> Certificate | None:
         nonlocal ties
-        run = play(game, learner, arithmetic, wants_record(statement, learner), progress)
-        assessment = assess(statement, model_of(run))
+        run = target.play(game, arithmetic, progress)
+        assessment = target.judge(run)
         if assessment.outcome == "violated" and run.transcript:
-            return Certificate(_beyond_slack(statement, game, run, assessment), run)
+            return Certificate(_beyond_rounding(target, game, run, assessment), run)
         ties += assessment.outcome == "undecided"
-        settled = assessment.outcome != "undecided" or ties == TIE_ATTEMPTS
+        settled = assessment.outcome != "undecided" or assessment.tried or ties == TIE_ATTEMPTS
         return Certificate(assessment, run) if settled else None
 
     return with_rising_precision(attempt)
-
-
-def wants_record(statement: Term, learner: str | Factory) -> bool:
-    """Whether the statement speaks of more than this learner's final state shows."""
-    return needs_record(statement) or (_has_squares(statement) and not _keeps_squares(learner))
-
-
-def model_of(run: Run) -> Model:
-    """The run's model, in which Σg² comes from the gradients unless the learner keeps it."""
-    model = Model.of(run)
-    if _keeps_squares(run.learner) and not run.transcript:
-        return model
-    return replace(model, values={k: v for k, v in model.values.items() if k is not squares})
 
 
 def stored_witness(name: str) -> Game:
@@ -86,33 +74,56 @@ def stored_witnesses() -> list[str]:
     return sorted(file.name.removesuffix(".json") for file in _WITNESSES.iterdir())
 
 
-def _beyond_slack(statement: Term, game: Game, run: Run, violation: Assessment) -> Assessment:
-    """Float plays stray from C. A violation counts if it survives every move of that size."""
-    if assess(statement, model_of(_widened(game, run))).outcome == "violated":
-        return violation
-    reason = f"moving each float play by its slack of {run.excursion:.2g} could explain the gap"
-    return replace(violation, outcome="undecided", reason=reason)
+def find_game(name: str | PathLike[str]) -> Game:
+    """The game in this file, or if there is no such file the stored witness of this name."""
+    is_stored = not Path(name).is_file() and str(name) in stored_witnesses()
+    return stored_witness(str(name)) if is_stored else load_game(name)
+
+
+def _beyond_rounding(target: Target, game: Game, run: Run, violation: Assessment) -> Assessment:
+    """A float program's violation counts if rounding can neither explain it nor undo it."""
+
+    def survives(one: Run) -> bool:
+        return assess(target.statement, target.model(_widened(game, one))).outcome == "violated"
+
+    if not survives(run):
+        drift = run.excursion + game.horizon * run.rounding
+        reason = f"rounding may have moved a float play by {drift:.2g}, which could explain the gap"
+        return replace(violation, outcome="undecided", reason=reason)
+    for seed in range(TWINS):
+        twin = replace(target, learner=partial(_Nudged, target.learner, seed))
+        with suppress(Misbehaved):
+            if not survives(twin.play(game, run.arithmetic)):
+                reason = "the gap closes when the gradients change by a few roundings"
+                return replace(violation, outcome="undecided", reason=reason)
+    return violation
 
 
 def _widened(game: Game, run: Run) -> Run:
-    """The run in balls that also hold the nearest plays in C, their gradients and regret."""
-    number = run.arithmetic.number
-    move = flint.arb(0, run.excursion)
+    """The run in balls that allow each play its excursion from C and t roundings by round t."""
+    number, T = run.arithmetic.number, game.horizon
     curvature = number(max(loss.curvature for _, loss, _ in game.sequence.written()))
-    regret = run.regret + game.horizon * move * (number(game.G) + curvature * move)
-    record = run.record and {
-        **run.record,
-        "x": run.record["x"] + move,
-        "g": run.record["g"] + curvature * move,
-    }
-    return replace(run, regret=regret, record=record)
+
+    def move(t: float) -> flint.arb:
+        return flint.arb(0, run.excursion + t * run.rounding)
+
+    regret = run.regret + T * move((T + 1) / 2) * (number(game.G) + curvature * move(T))
+    if run.record is None:
+        return replace(run, regret=regret)
+    moves = np.array([[move(t)] for t in range(1, T + 1)])
+    record = {"x": run.record["x"] + moves, "g": run.record["g"] + curvature * moves}
+    final = {key: value + move(T + 1) for key, value in run.final.items()}
+    return replace(run, regret=regret, record={**run.record, **record}, final=final)
 
 
-@cache
-def _has_squares(statement: Term) -> bool:
-    return any(part is squares for part in subterms(statement))
+class _Nudged:
+    """A learner whose gradients are a few roundings short, to show errors that it amplifies."""
 
+    def __init__(self, factory: Factory, seed: int, problem: Problem) -> None:
+        self._learner, self._rng = factory(problem), np.random.default_rng(seed)
 
-def _keeps_squares(learner: str | Factory) -> bool:
-    built_in = isinstance(learner, str | BuiltIn)
-    return built_in and learner_name(learner).partition(":")[0] in _KEEP_SQUARES
+    def predict(self) -> ArrayLike:
+        return self._learner.predict()
+
+    def update(self, gradient: Array) -> None:
+        self._learner.update(gradient * (1 - DOUBLE * self._rng.integers(4, size=len(gradient))))

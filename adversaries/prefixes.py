@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from regretcheck.adversaries.certification import model_of, wants_record
 from regretcheck.adversaries.target import Target
 from regretcheck.core.arithmetic import FLOAT64
 from regretcheck.core.errors import InputError, Undecided
 from regretcheck.core.game import Block, Game, Loss
-from regretcheck.core.play import Misbehaved, play
-from regretcheck.proofs.evaluation import Assessment, assess
+from regretcheck.core.play import Misbehaved
+from regretcheck.proofs.evaluation import Assessment
 
 # Prefixes shorten by this factor, so that all of them together cost about three games.
 _SHORTENING = 2 / 3
@@ -56,8 +55,7 @@ def repeated(losses: list[Loss | Block], times: int) -> list[Loss | Block]:
 
 def estimate(target: Target, game: Game) -> Assessment:
     """The statement on a float64 run."""
-    record = wants_record(target.statement, target.learner)
-    return assess(target.statement, model_of(play(game, target.learner, FLOAT64, record)))
+    return target.judge(target.play(game, FLOAT64))
 
 
 def curve(target: Target, game: Game) -> Curve:

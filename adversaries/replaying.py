@@ -6,27 +6,25 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-import flint
 import numpy as np
 
-from regretcheck.adversaries.certification import certify, model_of
+from regretcheck.adversaries.certification import certify
 from regretcheck.adversaries.prefixes import Curve, curve, estimate
 from regretcheck.adversaries.target import Target
-from regretcheck.core.arithmetic import FLOAT64, Arb, Arithmetic, Number
-from regretcheck.core.digits import certain_digits
+from regretcheck.core.arithmetic import FLOAT64, Arb, Arithmetic
+from regretcheck.core.digits import certain_digits, telling_digits
 from regretcheck.core.errors import InputError, Undecided
 from regretcheck.core.game import Game
 from regretcheck.core.gamefile import game_to_json
-from regretcheck.core.learners import BuiltIn
-from regretcheck.core.play import Misbehaved, play
+from regretcheck.core.learners import LEARNERS, BuiltIn
+from regretcheck.core.play import Misbehaved
 from regretcheck.core.rationals import approximately
 from regretcheck.core.run import Progress
-from regretcheck.proofs.evaluation import Assessment, Case, assess
+from regretcheck.proofs.evaluation import Assessment, Case
 from regretcheck.proofs.kernel.terms import Term
 
 DIGITS = 10
 FLOAT_DIGITS = 6
-LARGEST_EXPONENT = 2**18
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,8 @@ class Replay:
     of `bits` bits has established. Otherwise they come from float64, and decide nothing.
 
     With `about_program`, the result is about a float64 program's plays, and not about an
-    algorithm over the reals.
+    algorithm over the reals. `tried` has the points at which an undecided ∀ was found true.
+    `reading` is that of the claim, if its text allows others.
     """
 
     outcome: Literal["holds", "violated", "undecided", "misbehaved"]
@@ -52,6 +51,8 @@ class Replay:
     right: str | None = None
     ratio: float | None = None  # left over right, if the right side is positive
     reason: str = ""
+    tried: tuple[Any, ...] = field(default=(), repr=False)
+    reading: str = ""
     curve: Curve = field(default=Curve(), repr=False)
 
     @property
@@ -81,12 +82,14 @@ class Replay:
             rows["at"] = ", ".join(_place(*pair) for pair in self.where.items())
             rows |= {"left": str(self.left), "right": str(self.right)}
             rows["ratio"] = "" if self.ratio is None else f"{self.ratio:.6g}"
+            rows["tried"] = _listed([_point(point) for point in self.tried])
             rows["digits"] = (
                 f"certified in ball arithmetic at {self.bits} bits"
                 + ", for this program's float plays" * self.about_program
                 if self.certified
                 else "float64, not certified"
             )
+        rows["reading"] = self.reading
         return [f"  {name:<9}{text}" for name, text in rows.items() if text]
 
     def __str__(self) -> str:
@@ -110,38 +113,43 @@ def in_notebook(statement: Term, account: str) -> str:
 def replay_game(target: Target, game: Game, progress: Progress | None = None) -> Replay:
     """Decide the target on the game. A game outside its hypotheses is an `InputError`."""
     try:
-        certificate = certify(target.statement, game, target.learner, progress)
+        certificate = certify(target, game, progress)
     except Misbehaved as misbehaviour:
-        if unmet := unmet_hypothesis(target.statement, game):
+        if unmet := why_outside(target, game):
             raise _outside(target, unmet) from None
         return _replay(target, game, "misbehaved", reason=str(misbehaviour))
-    assessment = certificate.assessment
+    assessment, run = certificate.assessment, certificate.run
     outcome, reason = assessment.outcome, assessment.reason
     if outcome == "inapplicable":
         raise _outside(target, reason)
-    if outcome == "undecided" and target.proved:
-        outcome, reason = "holds", "the sides tie, and the kernel accepts the claim's proof"
+    if outcome == "undecided" and target.proved and not target.hypotheses.unmet(target.model(run)):
+        outcome, reason = "holds", "the run alone leaves it open, but the kernel accepts its proof"
     elif outcome == "undecided":
-        reason = reason or f"{certificate.bits} bits of precision do not tell the sides apart"
-    sides = _sides(assessment.case, certificate.run.arithmetic)
-    return _replay(target, game, outcome, reason=reason, curve=curve(target, game), **sides)
+        reason = certificate.doubt
+    sides = _sides(assessment.case, run.arithmetic)
+    tried = tuple(map(_plain, assessment.tried)) if outcome == "undecided" else ()
+    plot = curve(target, game)
+    return _replay(target, game, outcome, reason=reason, tried=tried, curve=plot, **sides)
 
 
 def estimate_game(target: Target, game: Game, reason: str = "") -> Replay:
-    """The same in float64, where nothing counts as violated."""
+    """The same in float64, where nothing counts as violated, and no sample as all points."""
     assessment = Assessment("undecided", math.nan)
     with suppress(Undecided, Misbehaved):
         assessment = estimate(target, game)
-    outcome = "holds" if assessment.outcome == "holds" and not reason else "undecided"
+    holds = assessment.outcome == "holds" and not (reason or assessment.sampled)
     sides = _sides(assessment.case, FLOAT64)
+    outcome = "holds" if holds else "undecided"
     return _replay(target, game, outcome, reason=reason, curve=curve(target, game), **sides)
 
 
-def unmet_hypothesis(statement: Term, game: Game, learner: str | BuiltIn = "ogd") -> str:
-    """Why the game lies outside the claim, if it does. `ogd` stands in for a failed learner."""
+def why_outside(target: Target, game: Game) -> str:
+    """Why the game lies outside the target whoever plays it, if it does. This spares a learner
+    that has failed from blame on such a game. `ogd` stands in for it.
+    """
+    stand_in = Target(target.hypotheses.imply(target.statement), LEARNERS["ogd"])
     with suppress(InputError, Undecided):
-        assessment = assess(statement, model_of(play(game, learner, record=True)))
-        if assessment.outcome == "inapplicable":
+        if (assessment := estimate(stand_in, game)).outcome == "inapplicable":
             return assessment.reason
     return ""
 
@@ -154,6 +162,7 @@ def _replay(target: Target, game: Game, outcome: Any, **findings: Any) -> Replay
         target.learner_name,
         target.label(game),
         about_program,
+        reading=target.claim.reading if target.claim and target.claim.other_readings else "",
         **findings,
     )
 
@@ -170,39 +179,32 @@ def _sides(case: Case | None, arithmetic: Arithmetic) -> dict[str, Any]:
     with arithmetic.precision(), np.errstate(all="ignore"):
         left, right = arithmetic.number(case.left), arithmetic.number(case.right)
         ratio = float(left / right) if right > 0 else math.nan
-        digits = DIGITS if certified else FLOAT_DIGITS
-        while (
-            certified
-            and (left < right or left > right)
-            and _text(left, digits) == _text(right, digits)
-        ):
-            digits *= 2
+        shown = certain_digits(left, FLOAT_DIGITS), certain_digits(right, FLOAT_DIGITS)
+        shown = telling_digits(left, right, DIGITS) if certified else shown
         return {
             "certified": certified,
             "bits": arithmetic.bits,
             "comparison": case.comparison,
             "where": {name: _plain(value) for name, value in case.where.items()},
-            "left": _text(left, digits),
-            "right": _text(right, digits),
+            "left": shown[0],
+            "right": shown[1],
             "ratio": ratio if math.isfinite(ratio) else None,
         }
-
-
-def _text(number: Number, digits: int) -> str:
-    ball = flint.arb(number)
-    parts = (part.man_exp()[1] for part in (ball.mid(), ball.rad()))
-    if ball.is_finite() and all(abs(exponent) < LARGEST_EXPONENT for exponent in parts):
-        return certain_digits(number, digits)
-    return str(ball.str(digits))  # With a radius, and without writing out a number like exp(1e30).
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, list):
         return [_plain(coordinate) for coordinate in value]
-    return value if isinstance(value, int) else _text(value, FLOAT_DIGITS)
+    return value if isinstance(value, int) else certain_digits(value, FLOAT_DIGITS)
 
 
 def _place(name: str, value: Any) -> str:
-    if isinstance(value, list):
-        return f"{name} = ({', '.join(value[:8])}{', ...' * (len(value) > 8)})"
-    return f"{name} {value}" if len(name) > 2 else f"{name} = {value}"
+    return f"{name} {value}" if len(name) > 2 else f"{name} = {_point(value)}"
+
+
+def _point(value: Any) -> str:
+    return f"({_listed(value)})" if isinstance(value, list) else str(value)
+
+
+def _listed(items: list[str]) -> str:
+    return ", ".join(items[:8]) + ", ..." * (len(items) > 8)

@@ -1,18 +1,31 @@
 """What a search attacks and a replay decides: a statement about a learner."""
 
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from regretcheck.adversaries.bounds import conditions, parse_bound
+from regretcheck.core.arithmetic import Arithmetic
 from regretcheck.core.errors import InputError
 from regretcheck.core.game import Game
-from regretcheck.core.learners import LEARNERS, learner_name, learner_named_in, load_learner
+from regretcheck.core.learners import (
+    LEARNERS,
+    BuiltIn,
+    learner_name,
+    learner_named_in,
+    load_learner,
+)
+from regretcheck.core.play import play
 from regretcheck.core.rationals import excerpt
+from regretcheck.core.run import Progress, Run
 from regretcheck.core.stepwise import Factory
-from regretcheck.proofs.catalogue import find_claim
+from regretcheck.proofs.catalogue import find_claim, hand_written
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.kernel.terms import INT, PROP, REAL, Term, implies
+from regretcheck.proofs.evaluation import Assessment, Model, needs_record
+from regretcheck.proofs.evaluation.hypotheses import Hypotheses
+from regretcheck.proofs.evaluation.solving import solved
+from regretcheck.proofs.kernel.terms import INT, PROP, REAL, Rejected, Term, implies
 from regretcheck.proofs.setting import best, regret
+from regretcheck.proofs.tactics import Stuck
 
 DEFAULT_LEARNER = "repaired"
 
@@ -22,12 +35,17 @@ Bound = str | Term
 
 @dataclass(frozen=True)
 class Target:
-    """`claim` and `bound` say where the statement came from, if a game file can name that."""
+    """`claim` and `bound` say where the statement came from, if a game file can name that.
+
+    A game that breaks one of the `hypotheses` lies outside it. They are those of the claim's theory
+    that do not hold on every run by construction.
+    """
 
     statement: Term
     learner: Factory
     claim: Claim | None = None
     bound: str | None = None
+    hypotheses: Hypotheses = field(default_factory=Hypotheses)
 
     @staticmethod
     def of(
@@ -46,7 +64,11 @@ class Target:
                 raise InputError(
                     f"{claim.id} is informal, so no game can break it. {claim.reading}"
                 )
-            return Target(claim.statement, _factory(learner or claim.learner), claim)
+            factory = _factory(learner or claim.learner)
+            # Another learner plays in place of the claim's own, and so in place of its equations.
+            player = factory.name if isinstance(factory, BuiltIn) else None
+            hypotheses = Hypotheses(hand_written(claim.theory, claim.learner, player))
+            return Target(claim.statement, factory, claim, hypotheses=hypotheses)
         if claim is not None:
             hint = "a statement compares two sides; pass a bound on the regret as `bound`"
             return Target(_closed(claim, (PROP,), hint), _factory(learner))
@@ -80,10 +102,32 @@ class Target:
         """Whether this is a claim about the very learner that the claim speaks of."""
         return self.claim is not None and self.learner == LEARNERS.get(self.claim.learner or "")
 
-    @property
+    @cached_property
     def proved(self) -> bool:
         """Whether the kernel accepts a proof of the statement for this learner."""
-        return self.claim is not None and self.has_own_learner and _accepted(self.claim)
+        claim = self.claim
+        if not (claim and claim.has_proof and self.has_own_learner):
+            return False
+        try:
+            claim.theory.kernel().check(claim.id, claim.formula)
+        except (Rejected, Stuck):
+            return False
+        return self.hypotheses.only_conditions
+
+    @cached_property
+    def needs_record(self) -> bool:
+        statement = self.hypotheses.imply(self.statement)
+        return needs_record(statement, self.learner) or not self.hypotheses.only_conditions
+
+    def play(self, game: Game, arithmetic: Arithmetic, progress: Progress | None = None) -> Run:
+        """A run that shows all that the target speaks of."""
+        return play(game, self.learner, arithmetic, self.needs_record, progress)
+
+    def model(self, run: Run) -> Model:
+        return solved(Model.of(run), self.hypotheses.formulas.values())
+
+    def judge(self, run: Run) -> Assessment:
+        return self.hypotheses.judge(self.statement, self.model(run))
 
     def label(self, game: Game) -> Game:
         """The game as a witness, which names this target."""
@@ -107,11 +151,3 @@ def _closed(term: object, sorts: tuple[str, ...], hint: str) -> Term:
     if not isinstance(term, Term) or term.sort not in sorts or term.free:
         raise InputError(f"cannot use {excerpt(term)}: {hint}")
     return term
-
-
-@cache
-def _accepted(claim: Claim) -> bool:
-    if claim.id not in claim.theory.lemmas:
-        return False
-    claim.theory.kernel().check(claim.id, claim.formula)
-    return True

@@ -56,6 +56,10 @@ class Arithmetic(ABC):
     @abstractmethod
     def sqrt(self, x: Number) -> Number: ...
 
+    def root(self, x: Number) -> Number:
+        """The square root of a number that is known not to be negative."""
+        return self.sqrt(x)
+
     @abstractmethod
     def maximum(self, x: Number, y: Number) -> Number: ...
 
@@ -155,6 +159,9 @@ class Arb(Arithmetic):
 
     def sqrt(self, x: Number) -> Number:
         return self._apply(flint.arb.sqrt, x)
+
+    def root(self, x: Number) -> Number:
+        return self._apply(lambda ball: ball.nonnegative_part().sqrt(), x)
 
     def maximum(self, x: Number, y: Number) -> Number:
         return self._apply(flint.arb.max, x, y)

@@ -17,10 +17,10 @@ from regretcheck.core.kernels.ridge import play_rows
 from regretcheck.core.learners import BuiltIn
 from regretcheck.core.machine import Machine
 from regretcheck.core.precision import PrecisionLost
+from regretcheck.core.referee import Refereed
 from regretcheck.core.regression import EPSILON, Regression
 from regretcheck.core.run import Progress, Script
 from regretcheck.core.stepwise import Factory
-from regretcheck.core.transcript import Referee
 
 POINTS = 200
 
@@ -102,9 +102,9 @@ class Curve:
 def regret_curve(course: Course, learner: Factory, progress: Progress | None = None) -> Curve:
     """Raises `PrecisionLost` if floats overflow, and `Misbehaved` if a user's learner does."""
     if not isinstance(learner, BuiltIn):
-        referee = Referee(learner, course.problem)
+        player = Refereed(learner, course.problem)
         longest = max(1, 2**14 // course.problem.dimension)
-        return _follow(course, lambda *span: _program(course, referee, *span), longest, progress)
+        return _follow(course, lambda *span: _program(course, player, *span), longest, progress)
     return _built_in(course, learner, progress, None)
 
 
@@ -138,14 +138,14 @@ def _built_in(
     return Curve(curve.rounds, curve.regret, curve.seconds, squares)
 
 
-def _program(course: Course, referee: Referee, start: int, stop: int) -> Callable[[], float]:
+def _program(course: Course, player: Refereed, start: int, stop: int) -> Callable[[], float]:
     G, D, origin = course.problem.G, course.problem.D, FLOAT64.array(course.frame.origin)
 
     def play() -> float:
         total = 0.0
         for loss in course.losses(start, stop):
-            gradient, regret = loss((referee.predict() - origin) / D)
-            referee.update(gradient * G)
+            gradient, regret = loss((player.predict() - origin) / D)
+            player.update(gradient * G)
             total += regret
         return total
 

@@ -90,13 +90,21 @@ LEARNERS: dict[str, BuiltIn] = {
             family.ogd_strong,
             needs_curvature=True,
         ),
-        BuiltIn("adagrad", "Diagonal AdaGrad", updates.adagrad, family.adagrad, has_v=True),
+        BuiltIn(
+            "adagrad",
+            "Diagonal AdaGrad",
+            updates.adagrad,
+            family.adagrad,
+            has_v=True,
+            sums_squares=True,
+        ),
         BuiltIn(
             "sc-adagrad",
             "AdaGrad for strongly convex losses",
             updates.sc_adagrad,
             family.sadam,
             has_v=True,
+            sums_squares=True,
             needs_curvature=True,
             defaults={"delta": None},
         ),
@@ -166,6 +174,13 @@ class FromFile:
 def is_built_in(name: str) -> bool:
     """Whether `load_learner(name)` runs no user's file."""
     return name.partition(":")[0].strip().lower() in LEARNERS
+
+
+def keeps_squares(learner: str | Factory) -> bool:
+    """Whether it is a built-in learner whose v is Σg²."""
+    if isinstance(learner, str):
+        learner = LEARNERS.get(learner.partition(":")[0].strip().lower(), learner)
+    return isinstance(learner, BuiltIn) and learner.sums_squares
 
 
 def learner_named_in(game: Game) -> str | None:

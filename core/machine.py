@@ -31,6 +31,7 @@ class Algorithm:
     setup: Callable[[Frame, family.Settings, Arithmetic], family.Experts] = field(repr=False)
     master: bool = False
     has_v: bool = False
+    sums_squares: bool = False  # its v is Σg², and no moving average
     needs_curvature: bool = False
     full_matrix: bool = False
     # The parameters that users can set. "delta" has no default here, since it follows the game.

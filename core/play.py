@@ -10,10 +10,10 @@ from regretcheck.core.game import Game, Problem
 from regretcheck.core.learners import BuiltIn, load_learner
 from regretcheck.core.machine import Machine
 from regretcheck.core.precision import PrecisionLost as PrecisionLost
+from regretcheck.core.referee import Misbehaved as Misbehaved
 from regretcheck.core.run import Progress, Script
 from regretcheck.core.run import Run as Run
 from regretcheck.core.stepwise import Factory
-from regretcheck.core.transcript import Misbehaved as Misbehaved
 from regretcheck.core.transcript import play_program
 
 MAX_RECORDED = 2**28
@@ -99,7 +99,8 @@ def _play_built_in(
 
 
 def _final(machine: Machine) -> Mapping[str, Array]:
-    state, final = machine.state, {}
+    state = machine.state
+    final = {"x": machine.position(state.play)}
     if machine.algorithm.has_v:
         final["v"] = machine.v(state.squares)
     if machine.algorithm.master:

@@ -32,8 +32,11 @@ class Run:
     record: Mapping[str, Array] | None = field(repr=False)
     # True if the plays came from a float64 program, so that the run is about that program.
     transcript: bool = False
-    # How far such a program's plays left the domain, at most.
+    # Of such a program: how far its plays left the domain at most, the relative spacing of their
+    # float type, and how far rounding may move a play in one round.
     excursion: float = 0.0
+    spacing: float = 2.0**-52
+    rounding: float = 0.0
 
 
 @dataclass(frozen=True)

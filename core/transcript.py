@@ -1,86 +1,23 @@
 """Games played by a float64 program: its plays are exact numbers, and are judged as they are."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from regretcheck.core.arithmetic import FLOAT64, Arithmetic, Array
 from regretcheck.core.errors import InputError
-from regretcheck.core.game import Game, Problem
-from regretcheck.core.learners import BuiltIn, learner_name
+from regretcheck.core.game import Game
+from regretcheck.core.learners import learner_name
+from regretcheck.core.referee import SINGLE, Misbehaved, Refereed
 from regretcheck.core.run import Progress, Run, Script, Watcher
 from regretcheck.core.stepwise import Factory
 
-# A play may lie outside the domain by SLACK·D, plus SLACK_ULPS spacings of its own float type at
-# the size ‖x‖ + D.
-SLACK = 1e-9
-SLACK_ULPS = 16
+ROUNDINGS = 4  # by how many spacings of its float type a play may drift in one round
 
 _STRETCH = 1024
-
-
-class Misbehaved(Exception):
-    """A user's learner raised, or played what no learner may. Round 0 is its construction."""
-
-    def __init__(self, round: int, cause: str) -> None:
-        super().__init__(round, cause)
-        self.round, self.cause = round, cause
-
-    def __str__(self) -> str:
-        when = f"in round {self.round}" if self.round else "when it was created"
-        return f"the learner {self.cause} {when}"
-
-
-class Referee:
-    """Runs a learner, and raises `Misbehaved` as soon as it does."""
-
-    def __init__(self, factory: Factory, problem: Problem) -> None:
-        if not (0 < min(problem.G, problem.D) <= max(problem.G, problem.D) < math.inf):
-            raise InputError("G or D is outside the range of float64, which this learner uses")
-        self.problem, self.round, self.excursion = problem, 0, 0.0
-        if isinstance(factory, BuiltIn):  # Its refusal of a problem is no misbehaviour.
-            self._learner = factory(problem)
-        else:
-            self._learner = self._call(lambda: factory(problem))
-
-    def predict(self) -> Array:
-        self.round += 1
-        answer = self._call(lambda: self._learner.predict())
-        try:
-            given = np.asarray(answer)
-            if given.dtype.kind not in "fiuO" or answer is None:
-                raise TypeError
-            x = np.array(given, float, ndmin=1)
-        except Exception:
-            raise Misbehaved(self.round, f"played {answer!r:.60}, which is no point,") from None
-        if x.shape != (self.problem.dimension,):
-            expected = (self.problem.dimension,)
-            raise Misbehaved(self.round, f"played the shape {x.shape} in place of {expected}")
-        self._check(x, float(np.finfo(np.float32 if given.dtype == np.float32 else float).eps))
-        return x
-
-    def update(self, gradient: Array) -> None:
-        self._call(lambda: self._learner.update(gradient))
-
-    def _check(self, x: Array, spacing: float) -> None:
-        size, D = math.hypot(*x), self.problem.D
-        if not size < math.inf:
-            raise Misbehaved(self.round, f"played {'NaN' if np.isnan(x).any() else 'infinity'}")
-        distance = self.problem.domain.distance(x)
-        if distance > SLACK * D + SLACK_ULPS * spacing * (size + D):
-            raise Misbehaved(self.round, f"left the domain by {distance:.3g}")
-        # The distance is itself rounded, and so is the domain that it is measured from.
-        self.excursion = max(self.excursion, distance + 2**-50 * (size + D))
-
-    def _call(self, action: Callable[[], Any]) -> Any:
-        try:
-            return action()
-        except (Exception, SystemExit) as error:
-            raise Misbehaved(self.round, f"raised {error!r:.300}") from error
 
 
 def play_program(
@@ -93,10 +30,15 @@ def play_program(
 ) -> Run:
     """Run a program in floats, and evaluate its transcript in `arithmetic`."""
     source = script.source
-    referee = Referee(factory, source.problem if isinstance(source, Game) else source)
-    stretches = _stretches(script, referee, progress, watch)
+    player = Refereed(factory, source.problem if isinstance(source, Game) else source)
+    stretches = _stretches(script, player, progress, watch)
     run = _evaluate(script, stretches, learner_name(factory), arithmetic, record)
-    return replace(run, excursion=referee.excursion)
+    if record:
+        with suppress(Misbehaved):  # No learner owes a play after the last round.
+            run = replace(run, final={"x": arithmetic.array(player.predict())})
+    spacing = max(run.spacing, player.referee.spacing)
+    rounding = ROUNDINGS * spacing * player.size
+    return replace(run, excursion=player.excursion, spacing=spacing, rounding=rounding)
 
 
 def score_plays(game: Game, plays: Array, arithmetic: Arithmetic = FLOAT64) -> Run:
@@ -114,7 +56,7 @@ def score_plays(game: Game, plays: Array, arithmetic: Arithmetic = FLOAT64) -> R
 
 
 def _stretches(
-    script: Script, referee: Referee, progress: Progress | None, watch: Watcher | None
+    script: Script, player: Refereed, progress: Progress | None, watch: Watcher | None
 ) -> Iterator[tuple[Array, Array]]:
     """The schedule and the plays, a stretch of rounds at a time."""
     # Gradients are taken about a float near the domain, so that they keep their digits far from 0.
@@ -125,9 +67,9 @@ def _stretches(
     for done, schedule in script.stretches(_STRETCH):
         plays, gradients = np.empty((2, len(schedule), len(anchor)))
         for t, row in enumerate(schedule):
-            plays[t] = x = referee.predict()
+            plays[t] = x = player.predict()
             gradients[t] = g = curvature[row] * (x - anchor) + at_anchor[row]
-            referee.update(g)
+            player.update(g)
         yield schedule, plays
         if watch:
             watch(plays, gradients)
@@ -146,8 +88,10 @@ def _evaluate(
     G, D, origin, table = map(arithmetic.array, (frame.G, frame.D, frame.origin, script.table))
     u = frame.minimiser(script.total, arithmetic)
     regret, points, gradients = arithmetic.number(0), [], []
+    widths = set()
     # The program runs outside the precision, which it may be setting for itself.
     for schedule, plays in stretches:
+        widths.add(_mantissa_width(plays))
         with arithmetic.precision():
             x = arithmetic.array(plays)
             y, linear, curvature = (x - origin) / D, table[schedule, :-1], table[schedule, -1:]
@@ -160,4 +104,12 @@ def _evaluate(
     kept = None
     if record:
         kept = {"x": np.vstack(points), "g": np.vstack(gradients), **script.losses(arithmetic)}
-    return Run(script.source, name, arithmetic, regret, comparator, {}, kept, transcript=True)
+    run = Run(script.source, name, arithmetic, regret, comparator, {}, kept, transcript=True)
+    # Plays that use most of float32's bits and never more were computed in it, and then converted.
+    return replace(run, spacing=SINGLE) if max(widths) == 24 else run
+
+
+def _mantissa_width(plays: Array) -> int:
+    """The first of 16, 24 and 53 bits that hold each of these numbers."""
+    mantissas = np.frexp(plays)[0]
+    return next((bits for bits in (16, 24) if not np.modf(np.ldexp(mantissas, bits))[0].any()), 53)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from os import PathLike
 from typing import Literal
 
 from regretcheck.proofs.kernel.terms import Term
@@ -27,10 +28,16 @@ class Claim:
     kind: Literal["statement", "step", "cited"] = "statement"
     serves: str | None = None  # the statement whose proof in the paper this belongs to
     repairs: tuple[str, ...] = ()  # the ids of true claims that can take its place
-    witness: str | None = None  # the name of a stored game
+    witness: str | PathLike[str] | None = None  # the name of a stored game, or a game file
     slow: bool = False  # the witness is a long game, so it is certified only when asked for
     reading: str = ""  # how ambiguous or loose text was read
     misprint: str = ""  # a slip of the pen, and what was read in its place
+    other_readings: tuple["Claim", ...] = ()  # it is refuted only if each of these is too
+
+    @property
+    def has_proof(self) -> bool:
+        """Whether it has a script. Only the kernel can tell whether that proves it."""
+        return self.statement is not None and self.id in self.theory.lemmas
 
     @property
     def learner(self) -> str | None:

@@ -35,7 +35,9 @@ def guarantee(run: Run) -> Guarantee:
 
 
 def _bounds_regret(claim: Claim) -> bool:
-    if claim.kind == "step" or claim.id not in claim.theory.lemmas or needs_record(claim.formula):
+    if claim.kind == "step" or not claim.has_proof or not claim.learner:
+        return False
+    if needs_record(claim.formula, claim.learner):
         return False
     conclusion = _conclusion(claim.formula)
     return conclusion.op == "le" and regret.arguments(conclusion.args[0]) is not None

@@ -15,6 +15,7 @@ from regretcheck.proofs.kernel.terms import (
     Operand,
     Sort,
     Term,
+    abstract,
     coerce,
     forall,
     fresh,
@@ -109,6 +110,10 @@ def subterms(term: Term) -> Iterator[Term]:
             pending.extend(reversed(part.args))
 
 
+def symbols(term: Term) -> frozenset[Term]:
+    return frozenset(part for part in subterms(term) if part.op == "symbol")
+
+
 def replace(term: Term, old: Term, new: Term) -> Term:
     if term is old:
         return new
@@ -198,11 +203,11 @@ class Binding(NamedTuple):
     body: Term
 
 
-def binding(quantified: Term, name: Term | None = None) -> Binding:
-    predicate = quantified.args[0]
+def binding(formula: Term, name: Term | None = None) -> Binding:
+    predicate = formula.args[0]
     name = fresh(predicate.sort[0]) if name is None else name
     body = predicate(name)
-    if body.op == ("implies" if quantified.op == "forall" else "and"):
+    if body.op == ("implies" if formula.op == "forall" else "and"):
         guard, rest = body.args
         if name.sort == VECTOR and guard is in_C(name):
             return Binding(name, None, True, rest)
@@ -211,3 +216,12 @@ def binding(quantified: Term, name: Term | None = None) -> Binding:
             if guard is within(low, name, high) and name not in low.free | high.free:
                 return Binding(name, (low, high), False, rest)
     return Binding(name, None, False, body)
+
+
+def quantified(op: str, opened: Binding) -> Term:
+    """The inverse of `binding`, for `forall` or `exists`."""
+    name, bounds, over_C, body = opened
+    if bounds or over_C:
+        guard = within(bounds[0], name, bounds[1]) if bounds else in_C(name)
+        body = implies(guard, body) if op == "forall" else guard & body
+    return Term(op, abstract(name, body))

@@ -3,27 +3,28 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
 from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import hypothesis
-from hypothesis import HealthCheck, Phase, Verbosity, assume, given, settings, target
+from hypothesis import HealthCheck, Phase, Verbosity, assume, given, settings
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import Unsatisfiable
 from hypothesis.strategies import SearchStrategy
 
 from regretcheck.adversaries import strategies
 from regretcheck.adversaries.certification import Certificate, certify
+from regretcheck.adversaries.target import Target
 from regretcheck.core.arithmetic import Mpmath
 from regretcheck.core.errors import InputError, Undecided
 from regretcheck.core.game import Game, Problem
+from regretcheck.core.learners import BuiltIn
 from regretcheck.core.play import play
 from regretcheck.core.run import Progress
 from regretcheck.core.stepwise import Factory
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.evaluation import Assessment, Model, assess_all, needs_record
+from regretcheck.proofs.evaluation import Assessment, Model, assess_all
 
 ARITHMETIC = Mpmath(200)
 LONGEST = 17
@@ -98,10 +99,12 @@ def exercise_all(
         raise InputError(f"the number of games must be 1 or more, not {games}")
     groups: dict[tuple[str, str], list[_Property]] = {}
     for claim in claims:
-        if claim.statement is None or claim.learner is None:
+        if claim.statement is None or (learner or claim.learner) is None:
             raise InputError(f"{claim.id} is no statement about a learner's games")
-        key = claim.learner, "" if claim.kind == "step" else claim.id
-        groups.setdefault(key, []).append(_Property(claim, learner or claim.learner, games))
+        target = Target.of(claim, learner)
+        shares_runs = claim.kind == "step" and not target.hypotheses
+        key = claim.learner or "", "" if shares_runs else claim.id
+        groups.setdefault(key, []).append(_Property(claim, target, games))
     found = {one.claim.id: one.found for group in groups.values() for one in group}
 
     def report() -> None:
@@ -111,13 +114,15 @@ def exercise_all(
 
     with _nothing_stored():
         for (name, _), group in groups.items():
-            for source in usual_games(name, longest) if strategy is None else [strategy]:
+            # A changed built-in learner need not compile, so adversaries watch the original.
+            player = group[0].target.learner
+            watched = name if isinstance(player, BuiltIn) and player.name == name else player
+            for source in usual_games(watched, longest) if strategy is None else [strategy]:
                 _exhaust(group, source, Random(seed), shrink, report)
     return {claim.id: found[claim.id] for claim in claims}
 
 
-@cache
-def usual_games(learner: str, longest: int) -> tuple[SearchStrategy[Game], ...]:
+def usual_games(learner: str | Factory, longest: int) -> tuple[SearchStrategy[Game], ...]:
     """Short games of every kind, and then long ones for the hypotheses that those never meet."""
     arenas = strategies.arenas_for(learner, strategies.horizons(longest), strategies.dimensions(3))
     return strategies.games(learner, arenas), strategies.stalling_games()
@@ -126,8 +131,8 @@ def usual_games(learner: str, longest: int) -> tuple[SearchStrategy[Game], ...]:
 class _Property:
     """A claim, and what it has been through."""
 
-    def __init__(self, claim: Claim, learner: str | Factory, games: int) -> None:
-        self.claim, self.learner, self.games, self.found = claim, learner, games, Exercise()
+    def __init__(self, claim: Claim, target: Target, games: int) -> None:
+        self.claim, self.target, self.games, self.found = claim, target, games, Exercise()
         self.seen: dict[Game, tuple[Assessment, Violation | None]] = {}
         self.patience = PATIENCE
 
@@ -151,7 +156,7 @@ class _Property:
 
     def _confirm(self, game: Game) -> Violation | None:
         with suppress(Undecided):
-            certificate = certify(self.claim.formula, game, self.learner)
+            certificate = certify(self.target, game)
             return Violation(game, certificate) if certificate.violated else None
         return None
 
@@ -234,7 +239,7 @@ def _run_hypothesis(
             found.violation = violation  # Hypothesis ends on the simplest failing game.
             raise _Broken
         if _has_ratio(assessment):
-            target(assessment.margin)
+            hypothesis.target(assessment.margin)
 
     with suppress(_Broken, _Enough, Unsatisfiable):
         holds()
@@ -242,9 +247,11 @@ def _run_hypothesis(
 
 def _observe(group: list[_Property], game: Game) -> None:
     if fresh := [one for one in group if game not in one.seen]:
+        first, record = fresh[0].target, any(one.target.needs_record for one in fresh)
+        run = play(game, first.learner, ARITHMETIC, record)
         statements = [one.claim.formula for one in fresh]
-        run = play(game, fresh[0].learner, ARITHMETIC, any(map(needs_record, statements)))
-        for one, assessment in zip(fresh, assess_all(statements, Model.of(run)), strict=True):
+        together = assess_all(statements, Model.of(run)) if len(fresh) > 1 else [first.judge(run)]
+        for one, assessment in zip(fresh, together, strict=True):
             one.observe(game, assessment)
 
 

@@ -1,19 +1,11 @@
 """The theories' hypotheses as claims. That they hold on real runs ties the proofs to the code."""
 
-from regretcheck.proofs.catalogue import CLAIMS
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.kernel.rules import specialise
 from regretcheck.proofs.kernel.terms import INT, Term, function
 from regretcheck.proofs.paper.algorithm import eta, expert, pi
 from regretcheck.proofs.setting import rounds, x
 from regretcheck.proofs.tactics import Theory
-
-# For each learner about which something is proved, all that the proofs assume.
-THEORIES: dict[str, Theory] = {
-    claim.learner: claim.theory
-    for claim in CLAIMS.values()
-    if claim.learner and claim.id in claim.theory.lemmas
-}
 
 
 def hypotheses_of(theory: Theory) -> list[Claim]:

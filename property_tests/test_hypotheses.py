@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from regretcheck.core.learners import BuiltIn
+from regretcheck.proofs.catalogue import THEORIES
 from regretcheck.property_tests import sabotage
 from regretcheck.property_tests.exercising import exercise_all
-from regretcheck.property_tests.hypotheses import THEORIES, hypotheses_of
+from regretcheck.property_tests.hypotheses import hypotheses_of
 from regretcheck.property_tests.sabotage import starting_with, updating_with
 
 

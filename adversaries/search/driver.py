@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from regretcheck.adversaries.replaying import Replay, estimate_game, replay_game, unmet_hypothesis
+from regretcheck.adversaries.prefixes import estimate
+from regretcheck.adversaries.replaying import Replay, estimate_game, replay_game, why_outside
 from regretcheck.adversaries.search.dispatch import Budget, Dispatcher, Status
 from regretcheck.adversaries.search.drawing import draw_genes, draw_shape
 from regretcheck.adversaries.search.pins import LONGEST, Fixed, Pins
@@ -21,7 +23,7 @@ from regretcheck.adversaries.search.tasks import Found
 from regretcheck.adversaries.search.workers import Workers, open_workers
 from regretcheck.adversaries.target import Target
 from regretcheck.core.errors import InputError, Undecided
-from regretcheck.core.learners import BuiltIn
+from regretcheck.core.play import Misbehaved
 from regretcheck.proofs.claims import Claim
 
 # Past the budget, for a late hit and for the numbers of the tightest game.
@@ -43,7 +45,8 @@ def run_search(
     """On Ctrl-C this raises `Interrupted`, which holds the result so far."""
     if seed < 0 or (workers is not None and workers < 1):
         raise InputError("the seed must be 0 or more" if seed < 0 else "workers must be 1 or more")
-    scorer = Scorer(target.statement, target.learner, Pins.of(fix, target.statement, longest))
+    pins = Pins.of(fix, target.hypotheses.imply(target.statement), longest)
+    scorer = Scorer(replace(target, claim=None), pins)  # A claim's scripts do not pickle.
     search = _Search(target, scorer, budget or Budget(), seed, progress)
     try:
         with threadpool_limits(1):  # On matrices as small as CMA-ES's, BLAS threads only spin.
@@ -109,6 +112,9 @@ class _Search:
             doubt = "the search ended before this game was certified"
         deadline = 0 if interrupted or doubt else self.work.deadline + TIDYING_SECONDS
         game = round_off(self.target, self.scorer, tidy(self.scorer, best, deadline), deadline)
+        with suppress(Undecided, Misbehaved):
+            if not doubt and estimate(self.target, game).outcome == "violated":
+                doubt = "the tightest game, once rounded, is a hit that was not certified"
         outcome = "undecided" if doubt else "nothing-found"
         return self._result(outcome, estimate_game(self.target, game, doubt), interrupted)
 
@@ -148,8 +154,10 @@ class _Search:
         rng = np.random.default_rng(self.seed)
         plan = draw_genes(rng, draw_shape(rng, replace(self.scorer.pins, longest=4)), 1)
         game = exact_game(plan, self.scorer.decode(plan), self.scorer.pins)
-        stand_in = self.target.learner if isinstance(self.target.learner, BuiltIn) else "ogd"
-        reason = unmet_hypothesis(self.target.statement, game, stand_in) or "floats overflow"
+        try:
+            reason = estimate(self.target, game).reason or "floats overflow"
+        except (Undecided, Misbehaved):
+            reason = why_outside(self.target, game) or "floats overflow"
         return InputError(f"none of {self.work.games:,} games lay inside the claim: {reason}")
 
     def _result(self, outcome: Any, best: Replay, interrupted: bool = False) -> SearchResult:

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from regretcheck.adversaries.certification import model_of, wants_record
-from regretcheck.adversaries.replaying import unmet_hypothesis
+from regretcheck.adversaries.replaying import why_outside
 from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.plans import Plans, decode
 from regretcheck.adversaries.search.rounding import exact_game
+from regretcheck.adversaries.target import Target
 from regretcheck.core.arithmetic import Array
 from regretcheck.core.batch import Batch, Boxes, play_batch
 from regretcheck.core.domains import Ball, Box
@@ -19,35 +19,42 @@ from regretcheck.core.game import Problem
 from regretcheck.core.learners import BuiltIn
 from regretcheck.core.play import Misbehaved, PrecisionLost, play_arrays
 from regretcheck.core.stepwise import Factory
+from regretcheck.proofs.catalogue import THEORIES
 from regretcheck.proofs.evaluation import Model, screen
+from regretcheck.proofs.evaluation.rewriting import prepared
 from regretcheck.proofs.kernel.terms import VECTOR, Term, fresh
-from regretcheck.proofs.notation import d, in_C, spine, subterms
-from regretcheck.proofs.paper.algorithm import PAPER, REPAIRED, alpha, eta, k, v
-from regretcheck.proofs.setting import GAME, D, G, T, delta, lam, regret, squares
+from regretcheck.proofs.notation import d, in_C, subterms
+from regretcheck.proofs.paper.algorithm import alpha, eta, k, v
+from regretcheck.proofs.setting import GAME, D, G, T, best, delta, lam, regret, squares
 
 CLEAR_MARGIN = 0.04  # a hit this wide is good enough
 MISBEHAVED = math.inf  # the margin of a game on which a user's learner misbehaves
 NO_MARGIN = -math.inf  # of a game outside the claim, or one that overflows
-
-_THEORIES = {theory.learner: theory for theory in (PAPER, REPAIRED)}
 
 
 @dataclass(frozen=True)
 class Scorer:
     """All that a worker needs to know of a search."""
 
-    statement: Term
-    learner: Factory
+    target: Target
     pins: Pins
+
+    @property
+    def learner(self) -> Factory:
+        return self.target.learner
+
+    @cached_property
+    def statement(self) -> Term:
+        return self.target.hypotheses.imply(self.target.statement)
 
     @cached_property
     def batched(self) -> bool:
         """Whether the compiled batch shows everything that the statement speaks of."""
-        if not isinstance(self.learner, BuiltIn) or self._record:
+        if not isinstance(self.learner, BuiltIn) or self.target.needs_record:
             return False
         shown = {d, T, k, G, D, lam, delta, squares}
-        shown |= {v, eta, alpha} if self.learner.name in _THEORIES else set()
-        return _spoken_of(self.statement) <= shown
+        shown |= {v, eta, alpha} if self.learner.master and self.learner.name in THEORIES else set()
+        return _spoken_of(prepared(self.statement)) <= shown
 
     def margins(self, plans: Plans) -> Array:
         with np.errstate(all="ignore"):
@@ -72,21 +79,17 @@ class Scorer:
             a_round *= 10 * width if learner.full_matrix else 1
         if self.batched:
             return 1e-6 + rounds * a_round + 5e-8 * plans.slopes[0].size
-        if self._record:
-            a_round += experts * (2e-7 * width + self._over_points * (2e-5 + 2e-7 * width**2))
-        return 1e-3 * (1 + 2 * self._record) + rounds * a_round
-
-    @cached_property
-    def _record(self) -> bool:
-        return wants_record(self.statement, self.learner)
+        if self.target.needs_record:
+            a_round += experts * (2e-7 * width + self._over_points * (1e-6 + 1e-6 * width))
+        return 1e-3 * (1 + 2 * self.target.needs_record) + rounds * a_round
 
     @cached_property
     def _over_points(self) -> bool:
-        return any(part is in_C for part in subterms(self.statement))
+        return any(part is in_C for part in subterms(prepared(self.statement)))
 
     def _together(self, batch: Batch, horizon: int) -> Array:
         outcomes = play_batch(batch, self.learner, threads=1)
-        theory = _THEORIES.get(getattr(self.learner, "name", None), GAME)
+        theory = THEORIES.get(self.target.learner_name, GAME)
         return screen(self.statement, Model.of_batch(batch, outcomes, horizon, theory))
 
     def _alone(self, plans: Plans, batch: Batch, n: int) -> float:
@@ -97,20 +100,28 @@ class Scorer:
         schedule = np.broadcast_to(np.asarray(batch.schedule), (len(plans), plans.horizon))[n]
         try:
             run = play_arrays(
-                problem, batch.lam[n], batch.linear[n], self.learner, self._record, schedule
+                problem,
+                batch.lam[n],
+                batch.linear[n],
+                self.learner,
+                self.target.needs_record,
+                schedule,
             )
         except PrecisionLost:
             return NO_MARGIN
         except Misbehaved:
             plan = plans[n : n + 1]
             game = exact_game(plan, self.decode(plan), self.pins)
-            return NO_MARGIN if unmet_hypothesis(self.statement, game) else MISBEHAVED
-        return float(screen(self.statement, model_of(run)).item())
+            return NO_MARGIN if why_outside(self.target, game) else MISBEHAVED
+        model, hypotheses = self.target.model(run), self.target.hypotheses
+        if not hypotheses.only_conditions and (unmet := hypotheses.unmet(model)) and unmet.broken:
+            return NO_MARGIN
+        return float(screen(self.statement, model).item())
 
 
 def _spoken_of(term: Term) -> set[Term]:
     """The symbols and the points that a term uses anywhere but in the regret."""
-    if regret.arguments(term) or spine(term)[0] is in_C:
+    if term is regret(best):
         return set()
     if term.op == "lambda":
         return _spoken_of(term(fresh(term.label)))

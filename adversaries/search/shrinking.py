@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from regretcheck.adversaries.prefixes import estimate
-from regretcheck.adversaries.replaying import unmet_hypothesis
+from regretcheck.adversaries.replaying import why_outside
 from regretcheck.adversaries.search.drawing import with_coordinates, with_cycle, with_phases
 from regretcheck.adversaries.search.plans import Gene, Plans
 from regretcheck.adversaries.search.rounding import Digits, exact_game
@@ -96,7 +96,7 @@ def _margin(target: Target, game: Game) -> float:
     except Undecided:
         return NO_MARGIN
     except Misbehaved:
-        return NO_MARGIN if unmet_hypothesis(target.statement, game) else MISBEHAVED
+        return NO_MARGIN if why_outside(target, game) else MISBEHAVED
 
 
 class _Shrinker:

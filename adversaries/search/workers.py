@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
@@ -140,7 +141,7 @@ def _pack(scorer: Scorer) -> bytes:
     learner = scorer.learner.factory if isinstance(scorer.learner, FromFile) else scorer.learner
     try:
         with _by_value([] if isinstance(learner, BuiltIn) else _own_modules(learner)):
-            return cloudpickle.dumps(Scorer(scorer.statement, learner, scorer.pins))
+            return cloudpickle.dumps(Scorer(replace(scorer.target, learner=learner), scorer.pins))
     except Exception as error:
         raise InputError(
             f"the learner cannot be sent to other processes ({error}): use --workers 1"

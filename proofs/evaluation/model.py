@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,7 +16,11 @@ from regretcheck.core.batch import Batch, Outcomes
 from regretcheck.core.domains import Box
 from regretcheck.core.errors import InputError
 from regretcheck.core.family import grid_size
+from regretcheck.core.game import Game, Problem
+from regretcheck.core.learners import keeps_squares
 from regretcheck.core.run import Run
+from regretcheck.core.stepwise import Factory
+from regretcheck.proofs.evaluation.rewriting import prepared
 from regretcheck.proofs.kernel.terms import INT, REAL, VECTOR, Term, abstract, fresh, total
 from regretcheck.proofs.notation import (
     binding,
@@ -67,6 +72,20 @@ class Model:
     values: Mapping[Term, Any]
     definitions: Mapping[Term, Callable[..., Term]]
     run: Run | None = None
+    incomplete: frozenset[Term] = frozenset()  # the symbols whose tables have unknown entries
+
+    @property
+    def bits(self) -> int:
+        """The precision of the plays, which for a float program is not that of the arithmetic."""
+        if self.run and self.run.transcript:
+            return 1 - int(math.log2(self.run.spacing))
+        return self.arithmetic.bits
+
+    @staticmethod
+    def of_constants(game: Game | Problem, arithmetic: Arithmetic) -> Model:
+        sizes = {d: game.dimension, T: game.horizon, k: grid_size(game.horizon) - 1}
+        constants = {G: game.G, D: game.D, lam: game.lam, delta: game.delta}
+        return Model(arithmetic, sizes | {n: Fraction(value) for n, value in constants.items()}, {})
 
     @staticmethod
     def of(run: Run, theory: Theory | None = None, experts: Array | None = None) -> Model:
@@ -74,10 +93,8 @@ class Model:
         theory's own equations supply η, α, the prior, ∇s and v.
         """
         game = run.game
-        values: dict[Term, Any] = {regret(best): np.array([run.regret], run.arithmetic.dtype)}
-        values |= {d: game.dimension, T: game.horizon, k: grid_size(game.horizon) - 1}
-        constants = {G: game.G, D: game.D, lam: game.lam, delta: game.delta}
-        values |= {name: Fraction(value) for name, value in constants.items()}
+        values = {**Model.of_constants(game, run.arithmetic).values}
+        values[regret(best)] = np.array([run.regret], run.arithmetic.dtype)
 
         def put(name: Term, array: Array | None, *origin: int, rounds_first: bool = False) -> None:
             if array is not None:
@@ -90,9 +107,12 @@ class Model:
             values[k] = len(run.final["eta"]) - 1
         put(eta, run.final.get("eta"), 0)
         put(alpha, run.final.get("alpha"), 0)
-        if "v" in run.final:
+        has_squares = keeps_squares(run.learner) and not run.transcript
+        if "v" in run.final and (has_squares or "eta" in run.final):
             values |= _final_squares(run.final["v"][..., None], game.horizon)
-        record = run.record or {}
+        record = dict(run.record or {})
+        if "x" in record and "x" in run.final:
+            record["x"] = np.vstack([record["x"][: game.horizon], run.final["x"]])
         for name, key in (x, "x"), (g, "g"), (linear, "linear"):
             put(name, record.get(key), 1, 1)
         put(curvature, record.get("curvature"), 1)
@@ -102,10 +122,10 @@ class Model:
         put(pi, record.get("weights"), 0, 1, rounds_first=True)
         if "experts" in record:
             put(v, record.get("v"), 0, 0, 1, rounds_first=True)
-        else:
+        elif has_squares:
             put(squares, record.get("v"), 0, 1)
 
-        domain, definitions = game.domain, {**_LOSSES, **_defined_by(theory)}
+        domain, definitions = game.domain, {**LOSSES, **_SUMS, **_defined_by(theory)}
         if isinstance(domain, Box):
             put(lower, run.arithmetic.array(domain.lower), 1)
             put(upper, run.arithmetic.array(domain.upper), 1)
@@ -151,9 +171,11 @@ def _in_ball(y: Term) -> Term:
     return distance2(y, center) <= radius**2
 
 
-_LOSSES: dict[Term, Callable[..., Term]] = {
+LOSSES: dict[Term, Callable[..., Term]] = {
     f: lambda t, y: curvature(t) / 2 * norm2(y) + dot(linear(t), y),
     grad_f: lambda t, y, j: curvature(t) * y(j) + linear(t, j),
+}
+_SUMS: dict[Term, Callable[..., Term]] = {
     v: lambda i, t, j: total(1, t, lambda tau: grad_s(i, tau, j) ** 2),
     squares: lambda t, j: total(1, t, lambda tau: g(tau, j) ** 2),
 }
@@ -188,14 +210,19 @@ def _first_round_only(prior: Term) -> Callable[[Term, Term], Term]:
     return weight
 
 
+def needs_record(statement: Term, learner: str | Factory) -> bool:
+    """Whether a statement speaks of more than the regret and this learner's final state."""
+    return _speaks_of_rounds(prepared(statement), keeps_squares(learner))
+
+
 @cache
-def needs_record(statement: Term) -> bool:
-    """Whether a statement speaks of single rounds, beyond the regret and the final state."""
-    if regret.arguments(statement):
+def _speaks_of_rounds(term: Term, has_squares: bool) -> bool:
+    if term is regret(best):
         return False
-    if statement.op == "lambda":
-        return needs_record(statement(fresh(statement.label)))
-    head, arguments = spine(statement)
-    if head in (v, squares):
+    if term.op == "lambda":
+        return _speaks_of_rounds(term(fresh(term.label)), has_squares)
+    head, arguments = spine(term)
+    if head is v or (head is squares and has_squares):
         return arguments[head is v :][:1] != [T]
-    return head in (x, g, f, grad_f, expert, grad_s, pi) or any(map(needs_record, statement.args))
+    per_round = head in (x, g, f, grad_f, expert, grad_s, pi, squares)
+    return per_round or any(_speaks_of_rounds(part, has_squares) for part in term.args)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from regretcheck.core.errors import InputError
-from regretcheck.proofs.catalogue import CLAIMS, find_claim
+from regretcheck.core.learners import is_built_in
+from regretcheck.proofs.catalogue import CLAIMS, find_claim, hand_written
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.kernel.replay import Kernel, Proof
 from regretcheck.proofs.kernel.terms import PROP, Rejected, Term, require
@@ -116,30 +117,28 @@ def replay(claims: Selection = None) -> tuple[list[Theorem], dict[str, str]]:
             rejected[claim.id] = f"the proof of {claim.id} fails: {complaint}"
             continue
         notes = tuple(filter(None, (claim.reading, claim.misprint)))
-        about = claim.id, claim.title, claim.kind, claim.learner, notes
+        # The name of a built-in learner goes on no hypotheses but its own.
+        is_misnamed = is_built_in(claim.learner or "") and hand_written(theory, claim.learner)
+        about = claim.id, claim.title, claim.kind, None if is_misnamed else claim.learner, notes
         theorems.append(Theorem(*about, library.hypotheses, derivation))
     return theorems, rejected
 
 
 def _resolve(claims: Selection) -> list[Claim | Theorem]:
     if claims is None:
-        return [claim for claim in CLAIMS.values() if _has_proof(claim)]
+        return [claim for claim in CLAIMS.values() if claim.has_proof]
     chosen: dict[str, Claim | Theorem] = {}
     for given in claims if isinstance(claims, Iterable) and type(claims) is not str else [claims]:
         claim = find_claim(given) if isinstance(given, str) else given
         if not isinstance(claim, Claim | Theorem):
             raise InputError(f"expected a claim or its id, not a {type(claim).__name__}")
-        if isinstance(claim, Claim) and not _has_proof(claim):
+        if isinstance(claim, Claim) and not claim.has_proof:
             raise InputError(f"{claim.id} has no proof, so there is nothing to export")
         if chosen.setdefault(claim.id, claim) != claim:
             raise InputError(f"two different claims have the id {claim.id}")
     if not chosen:
         raise InputError("there is no claim to export")
     return [*chosen.values()]
-
-
-def _has_proof(claim: Claim) -> bool:
-    return claim.statement is not None and claim.id in claim.theory.lemmas
 
 
 def derivations(theorems: Iterable[Theorem]) -> list[Derivation]:

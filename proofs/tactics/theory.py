@@ -31,10 +31,12 @@ class Lemma:
 
 
 class Theory:
-    """`learner` names the algorithm that the hypotheses describe, if they single one out."""
+    """`learner` names the algorithm that the hypotheses are meant to describe, by default the
+    parent's. It is only a label: `verify` checks it against them.
+    """
 
     def __init__(self, parent: Theory | None = None, learner: str | None = None) -> None:
-        self.learner = learner
+        self.learner: str | None = learner or (parent.learner if parent else None)
         self._lineage: list[Theory] = [*(parent._lineage if parent else []), self]
         self._hypotheses: dict[str, Term] = {}
         self._lemmas: dict[str, Lemma] = {}

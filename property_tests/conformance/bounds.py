@@ -29,7 +29,7 @@ def proved_bounds(check: str, learner: str) -> tuple[Claim, ...]:
     return tuple(
         claim
         for claim in CLAIMS.values()
-        if claim.learner == learner and claim.kind != "step" and claim.id in claim.theory.lemmas
+        if claim.learner == learner and claim.kind != "step" and claim.has_proof
         if match(BOUNDED[check](), _bounded_side(claim.formula)) is not None
     )
 

@@ -10,12 +10,12 @@ from regretcheck.core.arithmetic import Array
 from regretcheck.core.errors import InputError
 from regretcheck.core.family import grid_size
 from regretcheck.core.learners import LEARNERS, BuiltIn, is_built_in, load_learner
+from regretcheck.core.referee import SLACK, SLACK_ULPS, Misbehaved
 from regretcheck.core.run import Run
-from regretcheck.core.transcript import SLACK, SLACK_ULPS, score_plays
+from regretcheck.core.transcript import score_plays
 from regretcheck.property_tests.conformance import bounds, jobs
 from regretcheck.property_tests.conformance.agreement import Comparison, Precision, Yardstick
 from regretcheck.property_tests.conformance.cases import Case
-from regretcheck.property_tests.conformance.errors import Breakdown
 from regretcheck.property_tests.conformance.literal import Literal
 from regretcheck.property_tests.conformance.reference import Compiled, Reference
 from regretcheck.property_tests.conformance.report import Fault
@@ -156,10 +156,10 @@ def _replay(job: Callable[..., Transcript | str], manner: str, played: Played) -
         again = played.worker.run(
             job, played.case.game.problem, Losses.of_gradients(before.gradients)
         )
-    except Breakdown as breakdown:
-        if breakdown.fatal:
+    except Misbehaved as misbehaviour:
+        if misbehaviour.fatal:
             raise
-        return fault_of(breakdown, f"{manner}, ")
+        return fault_of(misbehaviour, f"{manner}, ")
     if isinstance(again, str):
         return Skipped(again)
     comparison = played.yardstick.compare(again.plays, baseline=before.plays)
@@ -193,10 +193,10 @@ def examine(played: Played, names: Collection[str]) -> dict[str, Outcome]:
     return outcomes
 
 
-def fault_of(breakdown: Breakdown, context: str = "") -> Fault:
-    when = f"round {breakdown.round}: " if breakdown.round else ""
-    message = f"{when}{context}it {breakdown.message}"
-    return Fault(message, breakdown.round or None, traceback=breakdown.traceback)
+def fault_of(misbehaviour: Misbehaved, context: str = "") -> Fault:
+    when = f"round {misbehaviour.round}: " if misbehaviour.round else ""
+    message = f"{when}{context}it {misbehaviour.cause}"
+    return Fault(message, misbehaviour.round or None, traceback=misbehaviour.traceback)
 
 
 def _outcome(comparison: Comparison, source: str, context: str = "") -> Outcome:

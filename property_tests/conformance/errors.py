@@ -1,20 +1,6 @@
-"""The ways in which a subject keeps a game from being played."""
+"""How a subject's process ends, or its time."""
 
 import signal
-from dataclasses import dataclass
-
-
-@dataclass
-class Breakdown(Exception):
-    """The subject hung, crashed, raised, flooded its output or answered in the wrong form."""
-
-    message: str  # completes "The subject ..."
-    round: int = 0  # 0 before a game has begun
-    fatal: bool = False  # the worker is lost, or trying again would cost a whole timeout
-    traceback: str = ""
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Breakdown, (self.message, self.round, self.fatal, self.traceback)
 
 
 class OutOfTime(Exception):

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from regretcheck.core.gamefile import game_to_json, save_game
+from regretcheck.core.referee import Misbehaved
 from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.checks import Standard
 from regretcheck.property_tests.conformance.diagnosis import diagnose
-from regretcheck.property_tests.conformance.errors import Breakdown, OutOfTime
+from regretcheck.property_tests.conformance.errors import OutOfTime
 from regretcheck.property_tests.conformance.options import Options
 from regretcheck.property_tests.conformance.report import Failure, Fault
 from regretcheck.property_tests.conformance.shrink import shrink
@@ -58,7 +59,7 @@ class Inquiry:
     def _smallest(self, check: str, case: Case, fault: Fault) -> tuple[Case, Fault] | None:
         """A game that fails by itself in a fresh process, as the printed command will play it."""
         failing = [(case, fault)]
-        with self._sitting() as sitting, suppress(Breakdown, OutOfTime):
+        with self._sitting() as sitting, suppress(Misbehaved, OutOfTime):
 
             def fails(simpler: Case) -> Fault | None:
                 if self.standard.learner.needs_curvature and not simpler.game.lam:
@@ -80,7 +81,7 @@ class Inquiry:
         return None
 
     def _diagnose(self, departing: Case, original: Case) -> None:
-        with self._sitting() as sitting, suppress(Breakdown, OutOfTime):
+        with self._sitting() as sitting, suppress(Misbehaved, OutOfTime):
             sitting.get_acquainted()
             others = [replace(original, rounds=min(original.rounds, _EVIDENCE_ROUNDS))]
             others += sitting.catalogue.evidence()

@@ -10,7 +10,7 @@ import numpy as np
 from regretcheck.core.arithmetic import Array
 from regretcheck.core.domains import Box
 from regretcheck.core.game import Problem
-from regretcheck.property_tests.conformance.errors import Breakdown
+from regretcheck.core.referee import Misbehaved
 from regretcheck.property_tests.conformance.program import Program
 from regretcheck.property_tests.conformance.session import Session
 from regretcheck.property_tests.conformance.transcripts import Losses, Transcript
@@ -25,7 +25,7 @@ def takes_boxes_only(session: Session, problem: Problem) -> bool:
 
 
 def end_input(session: Session) -> None:
-    session.pulse.round = 0
+    session.round = 0
     if isinstance(session.factory, Program):
         session.call(session.factory.close)
 
@@ -41,10 +41,10 @@ def play(
     d, start = problem.dimension, problem.domain.project(np.zeros(problem.dimension))
     plays, gradients = np.zeros((2, len(losses), d))
     experts = []
-    session.pulse.round = 0
+    session.round = 0
     learner = session.start(problem)
     for t, (curvature, linear) in enumerate(zip(losses.curvature, losses.linear, strict=True)):
-        session.pulse.round = t + 1
+        session.round = t + 1
         plays[t] = x = session.play_of(learner, d)
         if with_experts:
             experts.append(session.experts_of(learner, d))
@@ -80,18 +80,18 @@ def play_from_one_buffer(session: Session, problem: Problem, losses: Losses) -> 
     """The caller reuses its gradient array, and holds on to the plays that it was given."""
     d = problem.dimension
     buffer, plays = np.empty(d), np.empty((len(losses), d))
-    session.pulse.round = 0
+    session.round = 0
     learner, held = session.start(problem), None
     for t, gradient in enumerate(losses.linear):
-        session.pulse.round = t + 1
+        session.round = t + 1
         answer = session.call(lambda: learner.predict())
         plays[t] = session.numbers(answer, "played")
         if t and not np.array_equal(session.numbers(held, "played"), plays[t - 1], equal_nan=True):
-            raise Breakdown("overwrote an array that `predict` had returned: return a copy", t)
+            raise Misbehaved(t, "overwrote an array that `predict` had returned: return a copy")
         held, buffer[:] = answer, gradient
         _update(session, learner, buffer)
         if not np.array_equal(buffer, gradient):
-            raise Breakdown("changed the caller's gradient array", t + 1)
+            raise Misbehaved(t + 1, "changed the caller's gradient array")
         buffer[:] = problem.G / (2 * d)
     return Transcript(plays, losses.linear)
 
@@ -101,12 +101,12 @@ def play_through_pickles(session: Session, problem: Problem, losses: Losses) -> 
     fresh = session.start(problem)
     try:
         session.call(lambda: pickle.dumps(fresh))
-    except Breakdown as breakdown:
-        return f"pickling it {breakdown.message}"
+    except Misbehaved as misbehaviour:
+        return f"pickling it {misbehaviour.cause}"
 
     def step(learner: Any, g: Array) -> Any:
         _update(session, learner, g)
-        if session.pulse.round % 3:
+        if session.round % 3:
             return learner
         return session.call(lambda: pickle.loads(pickle.dumps(learner)))
 
@@ -122,5 +122,5 @@ def _stack(experts: list[Array | None]) -> Array | None:
     counts = ["no" if points is None else len(points) for points in experts]
     for t, count in enumerate(counts):
         if count != counts[0]:
-            raise Breakdown(f"showed {counts[0]} experts at first, and then {count}", t + 1)
+            raise Misbehaved(t + 1, f"showed {counts[0]} experts at first, and then {count}")
     return np.array(experts) if experts and experts[0] is not None else None

@@ -11,7 +11,8 @@ from regretcheck.core.arithmetic import Array
 from regretcheck.core.domains import Box
 from regretcheck.core.errors import InputError
 from regretcheck.core.game import Problem
-from regretcheck.property_tests.conformance.errors import Breakdown, describe_exit
+from regretcheck.core.referee import Misbehaved
+from regretcheck.property_tests.conformance.errors import describe_exit
 
 LONGEST_ANSWER = 16 << 20
 
@@ -78,15 +79,20 @@ class Program:
         try:
             self._answer = json.loads(line)
         except (ValueError, RecursionError):
-            raise Breakdown(
+            raise Misbehaved(
+                0,
                 f"printed {_quote(line)}, which is not one line of JSON "
                 "(messages belong on standard error)",
                 fatal=True,
             ) from None
         if not isinstance(self._answer, dict) or "play" not in self._answer:
-            raise Breakdown(f'answered {_quote(line)} in place of {{"play": [...]}}', fatal=True)
+            raise Misbehaved(
+                0, f'answered {_quote(line)} in place of {{"play": [...]}}', fatal=True
+            )
         if surplus:
-            raise Breakdown(f"printed {_quote(surplus)} after its one line of answer", fatal=True)
+            raise Misbehaved(
+                0, f"printed {_quote(surplus)} after its one line of answer", fatal=True
+            )
 
     def _read_line(self) -> bytes:
         """The next line that is not blank, and whatever came with it."""
@@ -98,12 +104,14 @@ class Program:
                 return bytes(text.rstrip())
             if len(text) > LONGEST_ANSWER:
                 limit = LONGEST_ANSWER >> 20
-                raise Breakdown(f"flooded its output with a line of over {limit} MB", fatal=True)
+                raise Misbehaved(
+                    0, f"flooded its output with a line of over {limit} MB", fatal=True
+                )
             if not chunk:
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(1)
                 cause = describe_exit(self._process.returncode)
-                raise Breakdown(f"ended without an answer: {cause}", fatal=True)
+                raise Misbehaved(0, f"ended without an answer: {cause}", fatal=True)
 
 
 def _quote(line: bytes) -> str:

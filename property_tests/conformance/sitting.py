@@ -7,10 +7,11 @@ from typing import Self
 
 from regretcheck.core.domains import Ball
 from regretcheck.core.errors import InputError
+from regretcheck.core.referee import Misbehaved
 from regretcheck.property_tests.conformance import conventions, jobs
 from regretcheck.property_tests.conformance.cases import Case, Catalogue
 from regretcheck.property_tests.conformance.checks import Played, Standard, examine, fault_of
-from regretcheck.property_tests.conformance.errors import Breakdown, OutOfTime
+from regretcheck.property_tests.conformance.errors import OutOfTime
 from regretcheck.property_tests.conformance.options import Options
 from regretcheck.property_tests.conformance.report import CHECKS
 from regretcheck.property_tests.conformance.subjects import Subject
@@ -50,9 +51,9 @@ class Sitting:
         try:
             self.get_acquainted()
             self._play_all([self._only] if self._only else cases(self.catalogue))
-        except Breakdown as breakdown:
-            self.lost = breakdown.fatal
-            self.tally.add(self._case, {"runs": fault_of(breakdown)})
+        except Misbehaved as misbehaviour:
+            self.lost = misbehaviour.fatal
+            self.tally.add(self._case, {"runs": fault_of(misbehaviour)})
             self.tally.stopped = "not finished, because the subject broke down"
         except OutOfTime:
             self.tally.stopped = f"not finished in the time limit of {self.options.time_limit:g} s"
@@ -90,10 +91,10 @@ class Sitting:
         """Play one more game, outside the tally."""
         try:
             return examine(self.play(case), names)
-        except Breakdown as breakdown:
-            if breakdown.fatal:
+        except Misbehaved as misbehaviour:
+            if misbehaviour.fatal:
                 raise
-            return {"runs": fault_of(breakdown)}
+            return {"runs": fault_of(misbehaviour)}
 
     def _play_all(self, cases: list[Case]) -> None:
         tally, total, varied = self.tally, sum(case.rounds for case in cases), []
@@ -113,8 +114,8 @@ class Sitting:
         self._case = None
         try:
             self.worker.run(jobs.end_input)
-        except Breakdown:
-            raise Breakdown("went on running after the end of its input", fatal=True) from None
+        except Misbehaved:
+            raise Misbehaved(0, "went on running after the end of its input", fatal=True) from None
 
     def _open(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name not in self.tally.faults]

@@ -16,7 +16,8 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import psutil
 
 from regretcheck.core.errors import InputError
-from regretcheck.property_tests.conformance.errors import Breakdown, OutOfTime, describe_exit
+from regretcheck.core.referee import Misbehaved
+from regretcheck.property_tests.conformance.errors import OutOfTime, describe_exit
 from regretcheck.property_tests.conformance.session import Pulse, Session
 from regretcheck.property_tests.conformance.subjects import Subject
 
@@ -81,7 +82,7 @@ class Worker:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
-        """Call `job(session, *args)` in the worker. Raises `Breakdown` if the subject does."""
+        """Call `job(session, *args)` in the worker. Raises `Misbehaved` if the subject does."""
         return self.begin(job, *args, **kwargs)()
 
     def begin(
@@ -133,8 +134,8 @@ class Worker:
         self._read_output()
         return describe_exit(self._process.exitcode)
 
-    def _fatal(self, message: str) -> Breakdown:
-        return Breakdown(message, self._pulse.round, fatal=True)
+    def _fatal(self, message: str) -> Misbehaved:
+        return Misbehaved(self._pulse.round, message, fatal=True)
 
 
 def _serve(subject: Subject, jobs: Connection, output: int, pulse: Pulse) -> None:
@@ -144,7 +145,7 @@ def _serve(subject: Subject, jobs: Connection, output: int, pulse: Pulse) -> Non
         job, args, kwargs = jobs.recv()
         try:
             answer = job(session, *args, **kwargs)
-        except (Breakdown, InputError) as error:
+        except (Misbehaved, InputError) as error:
             answer = error
         except Exception:
             answer = RuntimeError(traceback.format_exc())

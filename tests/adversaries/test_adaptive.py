@@ -9,6 +9,7 @@ from regretcheck.core.domains import Ball, Box
 from regretcheck.core.errors import InputError
 from regretcheck.core.gamefile import load_game, save_game
 from regretcheck.core.play import Misbehaved, play
+from tests.search.learners import Descent
 
 SQUARE = Arena(Box([0, 0], ["3/5", "4/5"]), 64, G=1, D=1, lam="1/10")
 
@@ -83,3 +84,13 @@ def test_a_learner_that_leaves_the_domain_is_reported():
 
     with pytest.raises(Misbehaved, match=r"left the domain .* in round 2"):
         duel(SQUARE, greedy, Strays)
+
+
+def test_a_list_called_experts_is_no_offer_to_show_them():
+    class Crowd(Descent):
+        experts = (1, 2, 3)
+
+    arena = Arena(Ball([0, 0], 0.5), horizon=5, G=1, D=1)
+    assert duel(arena, greedy, Crowd) == duel(arena, greedy, Descent)
+    with pytest.raises(InputError, match="no experts"):
+        duel(arena, aimed_at(0), Crowd)

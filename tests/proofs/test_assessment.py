@@ -12,7 +12,7 @@ from regretcheck.proofs.catalogue import CLAIMS
 from regretcheck.proofs.evaluation import Model, assess, needs_record
 from regretcheck.proofs.evaluation.assessment import profile
 from regretcheck.proofs.kernel.terms import equal, implies, total
-from regretcheck.proofs.notation import ceil, dot, every, ln, log2, points, reals, some, sqrt
+from regretcheck.proofs.notation import ceil, dot, every, exp, ln, log2, points, reals, some, sqrt
 from regretcheck.proofs.paper.algorithm import k
 from regretcheck.proofs.setting import G, T, best, distance2, g, lam, regret, rounds, x
 
@@ -60,9 +60,10 @@ def test_a_tie_is_undecided_in_balls_and_so_is_what_rests_on_one():
 
 
 def test_a_premise_that_was_only_sampled_certifies_no_violation():
-    # The premise is false near a = 100, far from every sample.
-    statement = implies(reals(lambda a: (a - 100) ** 2 >= 1), G < 0)
-    assert assessed(statement).outcome == "undecided"
+    # Each premise is false near a = 100 only. The first is a quadratic, so its worst a is known.
+    assert assessed(implies(reals(lambda a: (a - 100) ** 2 >= 1), G < 0)).outcome == "inapplicable"
+    hidden = reals(lambda a: exp(-((a - 100) ** 4)) <= Fraction(1, 2))
+    assert assessed(implies(hidden, G < 0)).outcome == "undecided"
 
 
 def test_the_grid_size_is_exact_at_a_power_of_four():
@@ -86,8 +87,10 @@ def test_an_index_outside_the_run_is_an_error_and_does_not_wrap_round():
 
 
 def test_the_final_bounds_need_no_record():
-    assert not any(needs_record(CLAIMS[id].statement) for id in ("theorem", "rate"))
-    assert all(needs_record(CLAIMS[id].statement) for id in ("lemma-2", "lemma-3", "eq-5.4.8"))
+    assert not any(needs_record(CLAIMS[id].statement, "paper") for id in ("theorem", "rate"))
+    assert all(
+        needs_record(CLAIMS[id].statement, "paper") for id in ("lemma-2", "lemma-3", "eq-5.4.8")
+    )
 
 
 def test_a_profile_runs_along_the_deciding_index():

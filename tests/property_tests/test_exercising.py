@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from regretcheck.adversaries import strategies
 from regretcheck.adversaries.certification import certify, stored_witness
+from regretcheck.adversaries.target import Target
 from regretcheck.core.errors import InputError
 from regretcheck.proofs.catalogue import CLAIMS
 from regretcheck.proofs.notation import sqrt
@@ -24,7 +25,7 @@ TWO = strategies.oblivious_games(strategies.arenas(horizon=1, G=2))
 def test_the_ratio_is_that_of_the_tightest_game():
     found = exercise(OGD, 15, strategy=SHORT)
     assert (found.tried, found.met, found.violation) == (15, 15, None)
-    certified = certify(OGD.formula, found.tightest, "ogd").assessment
+    certified = certify(Target.of(OGD), found.tightest).assessment
     assert found.ratio == pytest.approx(certified.ratio)
 
 
@@ -53,7 +54,7 @@ def test_a_violation_comes_with_its_certificate():
     false = replace(OGD, statement=tightened(OGD.formula, Fraction(1, 10)))
     found = exercise(false, strategy=SHORT)
     assert found.ratio > 1
-    assert certify(false.formula, found.violation.game, "ogd").violated
+    assert certify(Target.of(false), found.violation.game).violated
 
 
 def test_what_only_rounding_breaks_is_undecided_and_no_violation():

@@ -68,3 +68,43 @@ class Hangs(Descent):
 class Crashes(Descent):
     def step(self):
         os._exit(1)
+
+
+class FixedStep(Descent):
+    def step(self):
+        return self.problem.D / self.problem.G / self.problem.horizon**0.5
+
+
+class SingleFixedStep(FixedStep):
+    """It computes in float32, and answers in float64."""
+
+    def update(self, gradient):
+        super().update(gradient)
+        self.x = self.x.astype(np.float32).astype(float)
+
+
+class Bettor:
+    """Its plays are of order 1, however large the domain is."""
+
+    def __init__(self, problem):
+        self.G, self.t, self.wealth = problem.G, 0, 1.0
+        self.x = self.coins = np.zeros(problem.dimension)
+
+    def predict(self):
+        return self.x
+
+    def update(self, gradient):
+        self.t += 1
+        self.wealth -= gradient @ self.x / self.G
+        self.coins = self.coins - gradient / self.G
+        self.x = self.coins / (self.t + 1) * self.wealth
+
+
+class Leader(Descent):
+    """It plays against the sign of the summed gradients, so a rounding can carry it across C."""
+
+    total = 0
+
+    def update(self, gradient):
+        self.total = self.total + gradient
+        self.x = -np.sign(self.total)

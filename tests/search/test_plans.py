@@ -36,7 +36,7 @@ def plans(pins, count):
 @pytest.mark.parametrize("fix", FIXES)
 def test_the_exact_game_keeps_the_pins_and_the_margin(fix):
     target, pins = Target.of("theorem-corrected-convex"), Pins.of(fix, longest=200)
-    scorer = Scorer(target.statement, target.learner, pins)
+    scorer = Scorer(target, pins)
     for plan in plans(pins, 25):
         game = exact_game(plan, scorer.decode(plan), pins)
         assert game.horizon == plan.horizon <= 200
@@ -47,7 +47,7 @@ def test_the_exact_game_keeps_the_pins_and_the_margin(fix):
 
 def test_few_digits_still_give_a_valid_game_nearby():
     target, pins = Target.of("theorem-corrected-convex"), Pins(longest=50)
-    scorer = Scorer(target.statement, target.learner, pins)
+    scorer = Scorer(target, pins)
     for plan in plans(pins, 25):
         floats = scorer.decode(plan)
         game = exact_game(plan, floats, pins, Digits.all(2))
@@ -67,7 +67,7 @@ def test_few_digits_still_give_a_valid_game_nearby():
 )
 def test_a_batch_has_the_margins_of_its_single_games(claim, learner, batched):
     target, pins = Target.of(claim, learner), Pins.of({"T": 20, "d": 2, "G": 0.1, "D": 1})
-    scorer, rng = Scorer(target.statement, target.learner, pins), np.random.default_rng(1)
+    scorer, rng = Scorer(target, pins), np.random.default_rng(1)
     batch = draw_genes(rng, draw_shape(rng, pins), 20)
     margins = scorer.margins(batch)
     games = [exact_game(batch[n : n + 1], scorer.decode(batch[n : n + 1]), pins) for n in range(20)]

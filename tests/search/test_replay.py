@@ -7,6 +7,7 @@ import pytest
 from regretcheck import Box, Game, InputError, Loss, replay, save_game
 from regretcheck.adversaries.certification import certify, stored_witness
 from regretcheck.adversaries.prefixes import first_rounds
+from regretcheck.adversaries.target import Target
 from regretcheck.core.game import Block
 from regretcheck.notation import best, equal, g, over_rounds, regret, rounds, x
 from regretcheck.proofs.catalogue import CLAIMS
@@ -75,7 +76,7 @@ def test_a_program_is_blamed_only_on_games_inside_the_claim():
 def test_a_violation_must_be_larger_than_the_slack_of_float_plays(statement, outcome):
     result = replay(PUSH_RIGHT, statement, learner=JustOutside)
     assert result.outcome == outcome
-    assert ("slack" in result.reason) == (outcome == "undecided")
+    assert ("rounding" in result.reason) == (outcome == "undecided")
     assert result.about_program
 
 
@@ -83,7 +84,7 @@ def test_a_violation_must_be_larger_than_the_slack_of_float_plays(statement, out
 def test_the_sum_of_squares_is_that_of_the_gradients_whatever_the_learner_keeps(learner):
     game = Game(Box([0], [1]), G=2, D=1, lam=1, losses=[Loss(1, [-1], 3), Loss(1, [1], 2)])
     kept, summed = (
-        float(certify(equal(side, -1), game, learner).assessment.case.left)
+        float(certify(Target.of(equal(side, -1), learner), game).assessment.case.left)
         for side in (squares(T, 1), over_rounds(lambda t: g(t, 1) ** 2))
     )
     assert kept == pytest.approx(summed)
@@ -156,4 +157,4 @@ def test_a_witness_runs_no_file_unless_the_user_names_it(command, tmp_path, lear
 @pytest.mark.parametrize("name", ["unit-scale-shorter", "lemma-5-large-scale"])
 def test_the_long_witnesses_certify(name):
     game = stored_witness(name)
-    assert certify(CLAIMS[game.claim].statement, game, "paper").violated
+    assert certify(Target.of(game.claim), game).violated

@@ -1,0 +1,112 @@
+"""Whether runs of a claim's learner meet the hypotheses that its author wrote by hand."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from regretcheck.adversaries.search.drawing import draw_genes, draw_shape
+from regretcheck.adversaries.search.pins import Pins
+from regretcheck.adversaries.search.plans import decode
+from regretcheck.adversaries.search.rounding import Digits, exact_game
+from regretcheck.core.arithmetic import Mpmath
+from regretcheck.core.errors import InputError, Undecided
+from regretcheck.core.game import Game
+from regretcheck.core.learners import load_learner
+from regretcheck.core.play import Misbehaved, play
+from regretcheck.core.stepwise import Factory
+from regretcheck.proofs.catalogue import hand_written
+from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.evaluation import Model
+from regretcheck.proofs.evaluation.hypotheses import CONSTANTS, Hypotheses, Unmet, is_recurrence
+from regretcheck.proofs.evaluation.solving import solved
+from regretcheck.proofs.notation import symbols
+from regretcheck.proofs.setting import g, squares, x
+
+ARITHMETIC = Mpmath(200)
+STAGES = (16, 300), (4096, 200)  # the longest game, and how many are drawn
+ENOUGH = 20  # games that meet the hypotheses
+MOST_ROUNDS = 3000  # played in all
+STAND_IN = "ogd"
+
+
+class Fit(NamedTuple):
+    """`account` says what was seen. Unless it `stands`, a proof from them settles nothing."""
+
+    stands: bool
+    account: str
+
+
+def fit(claim: Claim) -> Fit:
+    """Generated games are a test and no proof, but one run that breaks a recurrence is enough."""
+    hypotheses = Hypotheses(hand_written(claim.theory, claim.learner))
+    try:
+        learner = load_learner(claim.learner or "")
+    except InputError:
+        return _without_a_learner(claim, hypotheses)
+    met, unmet = 0, []
+    for game, one in _trials(claim, hypotheses, learner):
+        if one and one.broken and is_recurrence(one.formula):
+            shape = f"T = {game.horizon}, d = {game.dimension}"
+            return Fit(False, f"a run of {claim.learner} with {shape} breaks the hypothesis {one}")
+        unmet += [one] if one else []
+        if (met := met + (not one)) == ENOUGH:
+            break
+    if met:
+        return Fit(True, f"runs of {claim.learner} meet them on {met} of {met + len(unmet)} games")
+    return _never_met(unmet, f"runs of {claim.learner}")
+
+
+def _without_a_learner(claim: Claim, hypotheses: Hypotheses) -> Fit:
+    """What does not speak of the plays can still be impossible."""
+    formulas = hypotheses.formulas.items()
+    checkable = Hypotheses({n: h for n, h in formulas if not symbols(h) & {x, g, squares}})
+    unmet = []
+    for _, one in _trials(claim, checkable, STAND_IN) if checkable else ():
+        if not (one and one.broken):
+            break
+        unmet.append(one)
+    else:
+        if checkable:
+            return _never_met(unmet, "games")
+    whose = (
+        f"there is no learner {claim.learner} to run" if claim.learner else "it names no learner"
+    )
+    return Fit(True, f"{whose}, so no run was seen to meet them")
+
+
+def _never_met(unmet: list[Unmet], tried: str) -> Fit:
+    if not unmet:
+        return Fit(False, f"none of the {tried} that were tried could be played")
+    cause = max(unmet, key=lambda one: (is_recurrence(one.formula), not one.broken))
+    return Fit(False, f"none of {len(unmet)} {tried} was seen to meet the hypothesis {cause}")
+
+
+def _trials(
+    claim: Claim, hypotheses: Hypotheses, learner: str | Factory
+) -> Iterator[tuple[Game, Unmet | None]]:
+    """A game is played only if its constants meet the hypotheses on them."""
+    rounds, on_constants = 0, hypotheses.about(CONSTANTS)
+    for game in _games(claim, hypotheses):
+        if unmet := on_constants.unmet(Model.of_constants(game, ARITHMETIC)):
+            yield game, unmet
+        elif rounds < MOST_ROUNDS:
+            with suppress(InputError, Undecided, Misbehaved):
+                model = Model.of(play(game, learner, ARITHMETIC, record=True))
+                rounds += game.horizon
+                yield game, hypotheses.unmet(solved(model, hypotheses.formulas.values()))
+
+
+def _games(claim: Claim, hypotheses: Hypotheses) -> Iterator[Game]:
+    """Their constants are short numbers, which meet a hypothesis such as GD = 1 now and then."""
+    rng, pins = np.random.default_rng(0), Pins()
+    with suppress(InputError):  # Equations that no game meets fix nothing.
+        pins = Pins.of(statement=hypotheses.imply(claim.formula))
+    for longest, count in STAGES:
+        for n in range(count):
+            plan = draw_genes(rng, draw_shape(rng, replace(pins, longest=longest)), 1)
+            digits = Digits(G=n % 2, D=n % 2, delta=n % 2, lam=2, domain=3, losses=3)
+            with suppress(InputError):
+                yield exact_game(plan, decode(plan, pins, False), pins, digits)
