@@ -1,12 +1,14 @@
 """A certified counterexample, in the words and digits that every report uses."""
 
+import shlex
 from dataclasses import dataclass
 from typing import Any
 
 from regretcheck.adversaries.certification import Certificate
-from regretcheck.core.digits import certain_digits
+from regretcheck.core.digits import certain_digits, telling_digits
 from regretcheck.core.game import Game
 from regretcheck.core.gamefile import game_to_json
+from regretcheck.proofs.catalogue import CLAIMS
 from regretcheck.proofs.claims import Claim
 
 
@@ -31,17 +33,16 @@ class Counterexample:
         run, case = certificate.run, certificate.assessment.case
         assert case is not None and claim.witness is not None and isinstance(run.game, Game)
         return Counterexample(
-            claim.witness,
+            str(claim.witness),
             game_to_json(run.game),
             run.game.horizon,
             certain_digits(run.regret, digits),
             {role: _written(value) for role, value in case.where.items()},
             case.comparison,
-            certain_digits(case.left, digits),
-            certain_digits(case.right, digits),
+            *telling_digits(case.left, case.right, digits),
             certificate.bits,
             run.transcript,
-            f"regretcheck replay {claim.witness} --claim {claim.id}",
+            _command(claim),
         )
 
     @property
@@ -58,6 +59,13 @@ class Counterexample:
             f"The regret is {self.regret}. {f'At {at} the' if at else 'The'} two sides are "
             f"{self.sides}, certified in ball arithmetic at {self.bits} bits.{program}"
         )
+
+
+def _command(claim: Claim) -> str:
+    """The command line knows only the catalogue's claims."""
+    if claim.id in CLAIMS and CLAIMS[claim.id].statement is claim.statement:
+        return shlex.join(["regretcheck", "replay", str(claim.witness), "--claim", claim.id])
+    return f"regretcheck.replay({str(claim.witness)!r}, claim)"
 
 
 def _written(value: Any) -> int | str:

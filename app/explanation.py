@@ -2,18 +2,19 @@
 
 import json
 import textwrap
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from regretcheck.core.errors import InputError
 from regretcheck.core.run import Progress
 from regretcheck.ledger import Finding, Ledger
 from regretcheck.proofs.analysis import NUMBERS
-from regretcheck.proofs.catalogue import CLAIMS, STEPS, find_claim
+from regretcheck.proofs.catalogue import CLAIMS, STATEMENTS, STEPS, find_claim
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.kernel.replay import Kernel
 from regretcheck.proofs.listing import Line, listing
+from regretcheck.proofs.notation import subterms
 from regretcheck.proofs.printing import Printer
 from regretcheck.proofs.tactics import Theory
 
@@ -58,8 +59,8 @@ class Explanation:
     def __str__(self) -> str:
         claim, finding = self.finding.claim, self.finding
         sections = {
-            f"{claim.id}: {claim.title}": [f"{finding.verdict}, for the learner {claim.learner}"],
-            "Why": [finding.reason] * (finding.verdict == "undecided"),
+            f"{claim.id}: {claim.title}": [finding.headline],
+            "Why": [finding.reason] * (finding.verdict in ("undecided", "ambiguous")),
             "Statement": [self.statement] if self.statement else [],
             "Reading": textwrap.wrap(claim.reading, 96),
             "Misprint": textwrap.wrap(claim.misprint, 96),
@@ -69,7 +70,7 @@ class Explanation:
             **{f"Lemma {it.name}": [it.statement, str(it)] for it in self.proofs[1:]},
             "Checked": [*self._checked()],
             "Counterexample": [*self._counterexample()],
-            "First step that fails": [*self._first_failing()],
+            "First step that fails on this game": [*self._first_failing()],
             "Repair": [f"{id}: {CLAIMS[id].title}" for id in claim.repairs if id in CLAIMS],
         }
         blocks = ((title, "\n".join(lines)) for title, lines in sections.items() if lines)
@@ -120,8 +121,7 @@ def explain(
         shown = {name for name in finding.rests_on("lemma") if all_lemmas or name in direct}
         below = [name for name in reversed(claim.theory.lemmas) if name in shown]
         proofs.extend(passage(name, claim.theory, kernel, printer) for name in below)
-    steps = map(ledger.settle, steps_of(claim) if finding.verdict == "refuted" else ())
-    failing, definitions = first_refuted(steps), [*printer.definitions().values()]
+    failing, definitions = first_failing(finding, ledger), [*printer.definitions().values()]
     return Explanation(finding, statement, hypotheses, proofs, definitions, failing)
 
 
@@ -130,14 +130,36 @@ def passage(name: str, theory: Theory, kernel: Kernel, printer: Printer) -> Pass
     return Passage(name, printer(replay.statement), listing(theory.proof(name), replay, printer))
 
 
-def first_refuted(steps: Iterable[Finding]) -> Finding | None:
-    return next((step for step in steps if step.verdict == "refuted"), None)
+def first_failing(finding: Finding, ledger: Ledger) -> Finding | None:
+    """The first line of the paper's proof, or lemma that one cites, that the same game breaks.
+
+    A slow witness is too long for the record of every round that this takes.
+    """
+    claim = finding.claim
+    for step in steps_of(claim) if finding.verdict == "refuted" and not claim.slow else ():
+        for line in (*cited_by(step), step):
+            if line.statement is None or line.has_proof:
+                continue
+            found = ledger.settle(replace(line, witness=claim.witness))
+            if found.certificate:
+                cites = "" if line is step else f". The step {step.id} cites it"
+                return replace(found, reason=found.reason + cites)
+            if not found.failed:  # It is not settled, so no later one is known to be the first.
+                return None
+    return None
 
 
 def steps_of(claim: Claim) -> list[Claim]:
     """The lines of the paper's proof of a statement, or of the one that it is a case of."""
-    served = {claim.id, claim.serves} if claim.kind == "statement" else set()
+    served = {claim.id, claim.serves} if claim in STATEMENTS else set()
     return [step for step in STEPS if step.serves in served]
+
+
+def cited_by(step: Claim) -> list[Claim]:
+    """The paper's statements that are premises of the step."""
+    parts = subterms(step.statement) if step.statement is not None else ()
+    premises = {part.args[0] for part in parts if part.op == "implies"}
+    return [claim for claim in STATEMENTS if claim.statement in premises]
 
 
 def _claim_or_lemma(name: str) -> Claim:

@@ -1,13 +1,24 @@
 """The ledger: each claim's verdict, computed from its evidence at every call."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
-from regretcheck.adversaries.certification import Certificate, certify, stored_witness
+from regretcheck.adversaries.certification import (
+    Certificate,
+    certify,
+    stored_witness,
+    stored_witnesses,
+)
+from regretcheck.adversaries.target import Target
 from regretcheck.core.errors import InputError, Undecided
+from regretcheck.core.gamefile import load_game
+from regretcheck.core.learners import is_built_in
+from regretcheck.core.referee import Misbehaved
 from regretcheck.core.run import Progress
 from regretcheck.counterexample import Counterexample
+from regretcheck.proofs.catalogue import hand_written
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.kernel.replay import Kernel, Replay
 from regretcheck.proofs.kernel.terms import Rejected
@@ -16,12 +27,15 @@ from regretcheck.proofs.tactics import Stuck, Theory
 if TYPE_CHECKING:
     from regretcheck.property_tests.exercising import Exercise
 
-Verdict = Literal["proved", "refuted", "undecided", "informal"]
+Verdict = Literal["proved", "refuted", "ambiguous", "undecided", "informal"]
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`failed` means that the claim came with evidence, and that the evidence did not check."""
+    """`failed` means that the claim came with evidence, and that the evidence did not check.
+
+    For a proof from hypotheses that are not a learner's own, `fit` says whether runs meet them.
+    """
 
     claim: Claim
     verdict: Verdict
@@ -30,6 +44,15 @@ class Finding:
     replay: Replay | None = field(default=None, repr=False)
     certificate: Certificate | None = field(default=None, repr=False)
     exercise: "Exercise | None" = field(default=None, repr=False)
+    fit: str = ""
+
+    @property
+    def headline(self) -> str:
+        """The verdict, and what it is about."""
+        if self.fit and self.verdict == "proved":
+            return f"proved from these hypotheses; {self.fit}"
+        learner = self.certificate.run.learner if self.certificate else self.claim.learner
+        return self.verdict + (f", for the learner {learner}" if learner else "")
 
     @property
     def id(self) -> str:
@@ -50,6 +73,7 @@ class Finding:
             "id": claim.id,
             "verdict": self.verdict,
             "reason": self.reason,
+            "headline": self.headline,
             "failed": self.failed,
             "title": claim.title,
             "kind": claim.kind,
@@ -58,6 +82,7 @@ class Finding:
             "serves": claim.serves,
             "repairs": list(claim.repairs),
             "reading": claim.reading,
+            "other_readings": [other.id for other in claim.other_readings],
             "misprint": claim.misprint,
         }
         if self.replay:
@@ -73,14 +98,16 @@ class Finding:
 
     def _repr_markdown_(self) -> str:
         statement = self.claim._repr_latex_() or ""
-        return f"**{self.id}** is **{self.verdict}**: {self.reason}\n\n{statement}"
+        about = self.headline.removeprefix(self.verdict) if self.fit else ""
+        return f"**{self.id}** is **{self.verdict}**{about}: {self.reason}\n\n{statement}"
 
 
 class Ledger:
-    """Checks evidence. A lemma that several claims share is replayed once."""
+    """Checks evidence. A claim is settled once, and a lemma that several share is replayed once."""
 
     def __init__(self) -> None:
         self._kernels: dict[Theory, Kernel] = {}
+        self._findings: dict[Claim, Finding] = {}
 
     def kernel(self, theory: Theory) -> Kernel:
         return self._kernels.setdefault(theory, theory.kernel())
@@ -103,13 +130,21 @@ class Ledger:
             done += share
 
     def settle(self, claim: Claim, progress: Progress | None = None) -> Finding:
+        if claim not in self._findings:
+            self._findings[claim] = self._settle(claim, progress)
+        return self._findings[claim]
+
+    def _settle(self, claim: Claim, progress: Progress | None) -> Finding:
         if claim.statement is None:
             return Finding(claim, "informal", f"{claim.title} (not exact)")
-        if claim.witness is not None:
-            return _refute(claim, claim.witness, progress)
-        if claim.id in claim.theory.lemmas:
-            return self._prove(claim)
-        return _undecided(claim)
+        if claim.witness is None:
+            return self._prove(claim) if claim.has_proof else _undecided(claim)
+        finding = _refute(claim, claim.witness, progress)
+        if finding.verdict != "refuted":
+            return finding
+        if claim.has_proof and self._prove(claim).verdict == "proved":
+            return Finding(claim, "undecided", "its proof and its witness disagree", failed=True)
+        return self._under_every_reading(finding)
 
     def _prove(self, claim: Claim) -> Finding:
         try:
@@ -117,7 +152,24 @@ class Ledger:
         except (Rejected, Stuck) as complaint:
             first_line = str(complaint).partition("\n")[0]
             return Finding(claim, "undecided", f"its proof failed: {first_line}", failed=True)
-        return Finding(claim, "proved", claim.title, replay=replay)
+        if not hand_written(claim.theory, claim.learner) and is_built_in(claim.learner or ""):
+            return Finding(claim, "proved", claim.title, replay=replay)
+        from regretcheck.adversaries.fitting import fit
+
+        stands, account = fit(claim)
+        if stands:
+            return Finding(claim, "proved", claim.title, replay=replay, fit=account)
+        return Finding(claim, "undecided", f"it follows from its hypotheses, but {account}")
+
+    def _under_every_reading(self, refuted: Finding) -> Finding:
+        others = [self.settle(other) for other in refuted.claim.other_readings]
+        if proved := [other.id for other in others if other.verdict == "proved"]:
+            reason = f"as read here, {refuted.reason}; read as {proved[0]}, it is proved"
+            return replace(refuted, verdict="ambiguous", reason=reason)
+        if left_open := [other for other in others if other.verdict != "refuted"]:
+            reason = f"as read here it fails, but its reading {left_open[0].id} is not settled"
+            return Finding(refuted.claim, "undecided", reason, failed=left_open[0].failed)
+        return refuted
 
 
 def _undecided(claim: Claim) -> Finding:
@@ -132,19 +184,21 @@ def _undecided(claim: Claim) -> Finding:
     return Finding(claim, "undecided", f"no proof; {found}{ratio}")
 
 
-def _refute(claim: Claim, witness: str, progress: Progress | None) -> Finding:
+def _refute(claim: Claim, witness: str | PathLike[str], progress: Progress | None) -> Finding:
     try:
-        game = stored_witness(witness)
-        certificate = certify(claim.formula, game, claim.learner or "repaired", progress)
+        game = stored_witness(str(witness)) if witness in stored_witnesses() else load_game(witness)
+        certificate = certify(Target.of(claim), game, progress)
     except Undecided as doubt:
-        return Finding(claim, "undecided", f"{witness}.json is not certified: {doubt}")
-    except (InputError, OSError) as fault:
+        return Finding(claim, "undecided", f"the game {witness} is not certified: {doubt}")
+    except (InputError, OSError, Misbehaved) as fault:
         return Finding(claim, "undecided", f"its witness failed: {fault}", failed=True)
     assessment = certificate.assessment
     if assessment.outcome == "undecided":
-        return Finding(claim, "undecided", f"{witness}.json is a tie at {certificate.bits} bits")
+        return Finding(claim, "undecided", f"on the game {witness}, {certificate.doubt}")
     if assessment.case is None or not certificate.violated:
-        cause = assessment.reason or "the claim holds on it"
-        return Finding(claim, "undecided", f"{witness}.json refutes nothing: {cause}", failed=True)
-    reason = f"{Counterexample.of(claim, certificate, 8).sides} in game {witness}"
+        reason = (
+            f"the game {witness} refutes nothing: {assessment.reason or 'the claim holds on it'}"
+        )
+        return Finding(claim, "undecided", reason, failed=True)
+    reason = f"{Counterexample.of(claim, certificate, 6).sides} in game {witness}"
     return Finding(claim, "refuted", reason, certificate=certificate)

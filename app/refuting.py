@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from os import PathLike
-from pathlib import Path
 
-from regretcheck.adversaries.certification import stored_witness, stored_witnesses
+from regretcheck.adversaries.certification import find_game
 from regretcheck.adversaries.replaying import Replay, replay_game
 from regretcheck.adversaries.search.dispatch import Budget, Status
 from regretcheck.adversaries.search.driver import run_search
@@ -12,7 +11,6 @@ from regretcheck.adversaries.search.pins import LONGEST, Fixed
 from regretcheck.adversaries.search.result import SearchResult
 from regretcheck.adversaries.target import Bound, Claimed, Target
 from regretcheck.core.game import Game
-from regretcheck.core.gamefile import load_game
 from regretcheck.core.run import Progress
 from regretcheck.core.stepwise import Factory
 
@@ -57,6 +55,5 @@ def replay(
     `InputError`.
     """
     if not isinstance(game, Game):
-        is_stored = not Path(game).exists() and str(game) in stored_witnesses()
-        game = stored_witness(str(game)) if is_stored else load_game(game)
+        game = find_game(game)
     return replay_game(Target.of_witness(game, claim, learner, bound), game, progress)

@@ -15,7 +15,13 @@ from regretcheck.commands.terminal import (
     progress_bar,
 )
 
-COLOURS = {"proved": "green", "refuted": "red", "undecided": "yellow", "informal": "dim"}
+COLOURS = {
+    "proved": "green",
+    "refuted": "red",
+    "ambiguous": "magenta",
+    "undecided": "yellow",
+    "informal": "dim",
+}
 
 
 def verify(

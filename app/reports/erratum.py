@@ -5,7 +5,7 @@ import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from regretcheck.explanation import first_refuted, steps_of
+from regretcheck.explanation import first_failing
 from regretcheck.proofs.printing import Printer
 from regretcheck.reports.page import versions
 from regretcheck.verification import Verification, completed
@@ -46,7 +46,9 @@ def erratum(verification: Verification) -> str:
     verification, printer = completed(verification), Printer(latex=True)
     findings = {finding.id: finding for finding in verification}
     refuted = [f for f in verification if f.verdict == "refuted" and f.claim.kind != "cited"]
+    ambiguous = [f for f in verification if f.verdict == "ambiguous"]
     shown = {id for finding in refuted for id in (finding.id, *finding.claim.repairs)}
+    shown |= {claim.id for f in ambiguous for claim in (f.claim, *f.claim.other_readings)}
     environment = Environment(
         "<%", "%>", "<<", ">>", "<#", "#>",
         loader=PackageLoader("regretcheck.reports"),
@@ -59,8 +61,9 @@ def erratum(verification: Verification) -> str:
         verification=verification,
         findings=findings,
         refuted=refuted,
+        ambiguous=ambiguous,
         latex={id: printer(findings[id].claim.formula) for id in findings if id in shown},
         definitions=printer.definitions(),
-        first_failing=lambda f: first_refuted(findings[step.id] for step in steps_of(f.claim)),
+        first_failing=lambda f: first_failing(f, verification.ledger),
         versions=versions(),
     )

@@ -1,7 +1,6 @@
 """What rests on what, read off the replayed proofs and the steps' premises."""
 
-from regretcheck.ledger import Finding
-from regretcheck.proofs.notation import subterms
+from regretcheck.explanation import cited_by
 from regretcheck.proofs.setting import GAME
 from regretcheck.reports.layout import Supports
 from regretcheck.verification import Verification
@@ -16,18 +15,13 @@ def errors(verification: Verification) -> Supports:
     for finding in verification:
         claim = finding.claim
         if claim.kind == "step" and claim.serves and not claim.id.endswith("-corrected"):
-            premises = {f.id for f in refuted if _has_premise(finding, f)}
-            if premises or finding.verdict == "refuted":
+            premises = {f.id for f in refuted if f.claim in cited_by(claim)}
+            if premises or finding.certificate:
                 supports[claim.id] = premises
                 supports.setdefault(claim.serves, set()).add(claim.id)
         elif finding in refuted and claim.serves:
             supports[claim.id].add(claim.serves)
     return supports
-
-
-def _has_premise(step: Finding, cited: Finding) -> bool:
-    parts = subterms(step.claim.statement) if step.claim.statement is not None else ()
-    return any(part.op == "implies" and part.args[0] is cited.claim.statement for part in parts)
 
 
 def repairs(verification: Verification) -> Supports:

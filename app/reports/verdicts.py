@@ -3,10 +3,10 @@
 from markupsafe import Markup
 
 from regretcheck.adversaries.certification import Certificate
-from regretcheck.explanation import Passage, first_refuted, passage, steps_of
+from regretcheck.adversaries.target import Target
+from regretcheck.explanation import Passage, first_failing, passage, steps_of
 from regretcheck.ledger import Finding
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.evaluation import Model
 from regretcheck.proofs.evaluation.assessment import profile
 from regretcheck.proofs.kernel.axioms import AXIOMS
 from regretcheck.proofs.paper.algorithm import PAPER, REPAIRED
@@ -32,7 +32,7 @@ def verdicts_page(verification: Verification) -> str:
         statements=[f for f in verification if f.claim.kind == "statement"],
         cited=[f for f in verification if f.claim.kind == "cited"],
         steps=lambda f: [findings[step.id] for step in steps_of(f.claim) if not f.claim.serves],
-        first_failing=lambda f: first_refuted(findings[step.id] for step in steps_of(f.claim)),
+        first_failing=lambda f: first_failing(f, verification.ledger),
         latex={f.id: printer(f.claim.formula) for f in verification if f.verdict != "informal"},
         proofs=proofs,
         lemmas=[proof for name, proof in proofs.items() if name not in findings],
@@ -57,7 +57,9 @@ def _passages(verification: Verification, printer: Printer) -> dict[str, Passage
 
 
 def _chart(finding: Finding, certificate: Certificate) -> Markup:
-    return two_sides(*profile(finding.claim.formula, Model.of(certificate.run)))
+    return two_sides(
+        *profile(finding.claim.formula, Target.of(finding.claim).model(certificate.run))
+    )
 
 
 def _own_notation(claim: Claim) -> list[str]:

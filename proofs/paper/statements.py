@@ -123,7 +123,7 @@ LEMMA_2 = Claim(
     PAPER,
     experts(lambda i: lemma_2_at(i, mu(i))),
     repairs=("lemma-2-corrected", "lemma-2-repaired"),
-    witness="one-round",
+    witness="two-rounds",
     reading="X ⪯ Y is read as yᵀXy ≤ yᵀYy for every y, and α is that of Algorithm 2.",
 )
 LEMMA_2_CORRECTED = Claim(
@@ -161,7 +161,7 @@ LEMMA_5 = Claim(
     PAPER,
     experts(lambda i: lemma_5_at(i, best)),
     repairs=("lemma-5-corrected", "lemma-5-repaired"),
-    witness="one-round",
+    witness="two-rounds",
     reading="x* is the best fixed point for the losses f_t, and ‖∇s_{1:T,j}‖² + δ is A_{T,j}.",
 )
 _LEMMA_5_EVERYWHERE = experts(lambda i: points(lambda u: lemma_5_at(i, u)))
@@ -178,7 +178,7 @@ THEOREM = Claim(
     PAPER,
     implies(lam > 0, some(0, k, _some_reading)),
     repairs=("theorem-corrected", "rate"),
-    witness="small-scale",
+    witness="tiny-losses",
     reading="The last line of section 5.4 leaves open which grid point it means, whether μ is λ "
     "or a modulus of the surrogate (2η²G² or η²G²), and the base of each of its three logarithms "
     "(e or 2; base 10 would only make it smaller). The claim is that some choice of them works.",

@@ -129,7 +129,9 @@ def _(i: Term) -> Fact:
     return meta_regret_is_lead(i)
 
 
-unit = bound.challenge("lemma-3.1", "The prior is taken to sum to 1", equal(Phi(0), 1), "one-round")
+unit = bound.challenge(
+    "lemma-3.1", "The prior is taken to sum to 1", equal(Phi(0), 1), "two-rounds"
+)
 
 
 @bound.correction(unit, "It sums to 1/3, which only helps", equal(Phi(0), Fraction(1, 3))).proof

@@ -34,5 +34,11 @@ class Derivation:
         self.repaired_by(wrong, f"{wrong.id}-corrected")
         return self.step(f"{wrong.id}-corrected", title, statement)
 
+    def other_reading(self, challenged: Claim, title: str, statement: Term) -> Claim:
+        """What the challenged line could mean as well."""
+        other = self.step(f"{challenged.id}-corrected", title, statement)
+        self.steps[self.steps.index(challenged)] = replace(challenged, other_readings=(other,))
+        return other
+
     def repaired_by(self, wrong: Claim, id: str) -> None:
         self.steps[self.steps.index(wrong)] = replace(wrong, repairs=(id,))

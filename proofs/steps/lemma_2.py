@@ -80,7 +80,7 @@ first.challenge(
     "lemma-2.4",
     "G is replaced by Gˢ inside μ",
     experts(lambda i: G_s(i) ** 2 - room(i) <= _with_G_s(i)),
-    "one-round",
+    "two-rounds",
 )
 
 
@@ -112,7 +112,7 @@ second.challenge(
     "lemma-2.8",
     "(Gˢ)² − 2αμ is dropped as if it were at most 0",
     experts(lambda i: G_s(i) ** 2 - room(i) + delta <= delta),
-    "one-round",
+    "two-rounds",
     reading="The second inequality has its own derivation, which repeats the slip of lemma-2.4.",
 )
 

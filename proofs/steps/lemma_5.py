@@ -95,7 +95,7 @@ convexity = proof.challenge(
     "lemma-5.1",
     "Strong convexity is used with μ in place of μ/2",
     link(1),
-    "one-round",
+    "two-rounds",
     misprint="The inner product has x_t. It is read as x_t^η.",
 )
 

@@ -27,7 +27,7 @@ remark.step(
     None,
     reading="It is quoted, not claimed, and is about a decaying δ that Algorithm 2 does not have.",
 )
-energy = remark.challenge("remark.2", "‖∇s‖ is taken to be at most G", ENERGY, "one-round")
+energy = remark.challenge("remark.2", "‖∇s‖ is taken to be at most G", ENERGY, "two-rounds")
 
 
 @remark.correction(

@@ -135,5 +135,5 @@ other_reading.challenge(
     "theorem.1-with-mu",
     "theorem.1 with the μ = 2η²G² of Lemma 2",
     experts(lambda i: tangents(mu(i)) >= R),
-    "one-round",
+    "two-rounds",
 )

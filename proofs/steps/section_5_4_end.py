@@ -31,7 +31,8 @@ from regretcheck.proofs.steps.tuning import (
 )
 from regretcheck.proofs.tactics import Fact, Hint, by_cases, goal, have, obtain, qed, square
 
-EACH_A = "A_T depends on η, and the paper does not say which it means. Each grid point's is tried."
+WHICH_A = "A_T depends on η, and the paper does not say which it means."
+EACH_A = f"{WHICH_A} Read here: any grid point's, even one that the argument need not select."
 
 
 def tuned(body: Predicate) -> Term:
@@ -76,11 +77,13 @@ def _(_: Fact, i: Term, n: Term) -> Fact:
 large = proof.challenge(
     "eq-5.4.4",
     "η̂ is said to be at least 1/(5GD)",
-    tuned(lambda i: eta_hat(i) >= ETA_MAX),
-    "unit-scale",
-    reading=EACH_A,
+    implies(V() > 0, some(0, k, lambda i: eta_hat(i) >= ETA_MAX)),
+    "stalling",
+    reading=f"{WHICH_A} The claim is that some grid point's will do, with the logarithms of "
+    "Lemmas 3 and 5.",
 )
-LARGE = proof.premises.pop()  # the next case assumes the opposite
+proof.premises.pop()  # The next case assumes the opposite. Later ones assume it at every η.
+LARGE = tuned(lambda i: eta_hat(i) >= ETA_MAX)
 
 
 @proof.correction(
@@ -120,7 +123,7 @@ def near_optimum(_: Fact, i: Term, n: Term, near: Fact) -> Fact:
 
 small = proof.challenge(
     "eq-5.4.5",
-    "That grid point is given the A_T of another",
+    "The case η̂ ≤ 1/(5GD), which treats A_T as free of η",
     tuned(small_case),
     "unit-scale",
     reading=f"{EACH_A} The case η̂ ≤ 1/(5GD) takes the place of the inequality in (5.4.4).",
@@ -128,7 +131,7 @@ small = proof.challenge(
 proof.premises.append(LARGE)
 
 
-@proof.correction(
+@proof.other_reading(
     small, "Given Lemma 5, it holds with the largest A_T", with_largest_A(small_case)
 ).proof
 def small_with_largest_A(lemma_5: Fact, _: Fact, i: Term, largest: Fact, below: Fact) -> Fact:
@@ -196,7 +199,7 @@ joined = proof.challenge(
 )
 
 
-@proof.correction(
+@proof.other_reading(
     joined, "Given Lemma 5, it holds with the largest A_T", with_largest_A(both_cases)
 ).proof
 def _(lemma_5: Fact, _: Fact, i: Term, largest: Fact) -> Fact:

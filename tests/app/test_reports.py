@@ -125,7 +125,9 @@ def test_prose_is_escaped_for_latex():
 def test_the_erratum_is_ascii_and_has_every_false_claim(everything):
     text = erratum(everything)
     assert text.isascii()
-    assert text.count(r"\subsection*") == sum(f.verdict == "refuted" for f in everything)
+    assert text.count(r"\subsection*") == sum(
+        f.verdict in ("refuted", "ambiguous") for f in everything
+    )
 
 
 @pytest.mark.full

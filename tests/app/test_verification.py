@@ -4,18 +4,21 @@ from fractions import Fraction
 
 import pytest
 
-from regretcheck import CLAIMS, ledger, verify
+from regretcheck import CLAIMS, ledger, replay, verify
 from regretcheck.adversaries.certification import stored_witness
 from regretcheck.core.errors import Undecided
 from regretcheck.proofs import notation
 from regretcheck.proofs.kernel.terms import COMPARISONS, Term, abstract, coerce, fresh
-from regretcheck.proofs.paper.quantities import B
+from regretcheck.proofs.paper.algorithm import k
+from regretcheck.proofs.paper.quantities import B, mu
+from regretcheck.proofs.paper.statements import lemma_2_at, lemma_5_at
+from regretcheck.proofs.setting import best
 from regretcheck.proofs.tactics import Theory
 
 FALSE_STATEMENTS = {"lemma-2", "lemma-5", "theorem", "theorem-every-eta"}
 FALSE_STEPS = {
     *("lemma-2.4", "lemma-2.8", "lemma-3.1", "lemma-5.1", "remark.2"),
-    *("eq-5.4.1", "eq-5.4.4", "eq-5.4.5", "eq-5.4.7", "eq-5.4.8"),
+    *("eq-5.4.1", "eq-5.4.4", "eq-5.4.7"),
     *("theorem.11", "theorem.1-with-mu"),
 }
 PROVED = [claim for claim in CLAIMS.values() if claim.id in claim.theory.lemmas]
@@ -30,6 +33,7 @@ def test_every_claim_is_settled(everything):
         return {finding.id for finding in everything if finding.verdict == verdict}
 
     assert with_verdict("refuted") == FALSE_STATEMENTS | FALSE_STEPS
+    assert with_verdict("ambiguous") == {"eq-5.4.5", "eq-5.4.8"}
     assert with_verdict("informal") == {"sadam-remark", "remark.1"}
     assert not with_verdict("undecided")
     assert not everything.failed
@@ -39,8 +43,8 @@ def test_every_claim_is_settled(everything):
     ("id", "where", "left", "right"),
     [
         ("lemma-2", {"expert": 0, "round": 1, "y": "(1)"}, "0.04", "0.0025"),
-        ("lemma-5", {"expert": 0}, "0.16", "0.06101228177"),
-        ("theorem", {"expert": 0, "p": 1, "q": 1, "r": 1}, "9.019999966e-5", "8.863828594e-5"),
+        ("lemma-5", {"expert": 0}, "0.2887484307", "0.06542117123"),
+        ("theorem", {"expert": 0, "p": 1, "q": 1, "r": 1}, "0.0008396799869", "9.691906751e-5"),
         ("theorem-every-eta", {"expert": 4}, "190.9934758", "80.214254"),
         ("eq-5.4.1", {"expert": 0}, "12718.125", "4060.701651"),
     ],
@@ -124,7 +128,7 @@ def test_a_witness_outside_the_claims_premises_fails(monkeypatch):
 
 
 def test_a_step_is_not_refuted_by_a_run_that_breaks_an_earlier_line(monkeypatch):
-    # This game breaks (5.4.8), but it breaks (5.4.4) first.
+    # This game breaks (5.4.8), but it breaks (5.4.4) at one grid point first.
     use_witness(monkeypatch, stored_witness("unit-scale"))
     assert verify("eq-5.4.8")["eq-5.4.8"].verdict == "undecided"
 
@@ -183,3 +187,11 @@ def test_results_are_mathematics_in_a_notebook(everything):
 def test_the_final_bound_fails_at_every_grid_point_at_unit_scale():
     example = verify("theorem-some-eta")["theorem-some-eta"].counterexample
     assert (example.rounds, example.left, example.right) == (195272, "1528.136196", "1500.368425")
+
+
+def test_the_witnesses_do_not_rest_on_one_round_one_expert_or_one_constant(everything):
+    assert min(everything[id].counterexample.rounds for id in ("lemma-2", "lemma-5")) >= 2
+    assert everything["theorem"].certificate.assessment.ratio > 8
+    for at in lemma_2_at, lambda i, _: lemma_5_at(i, best):
+        for_some_expert = notation.some(0, k, lambda i, at=at: at(i, mu(i)))
+        assert replay("two-rounds", for_some_expert, learner="paper").outcome == "violated"

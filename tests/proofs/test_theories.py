@@ -11,6 +11,7 @@ from regretcheck.proofs.catalogue import CLAIMS, STEPS, find_claim
 from regretcheck.proofs.kernel.axioms import AXIOMS
 from regretcheck.proofs.notation import subterms
 from regretcheck.proofs.paper.algorithm import PAPER, REPAIRED
+from regretcheck.proofs.steps.section_5_4_end import LARGE
 from tests.proofs import semantics
 
 ASSUMPTIONS = {"parameters", "assumption-1", "assumption-2", "assumption-3"}
@@ -102,12 +103,12 @@ def test_a_challenged_step_of_section_5_4_assumes_the_doubtful_lines_before_it()
     earlier = {
         "lemma-5": 0,
         "eq-5.4.1": 1,
-        "eq-5.4.4": 2,
         "eq-5.4.5": 2,
         "eq-5.4.7": 4,
         "eq-5.4.8": 5,
     }
     assert all(conclusion(id, premises) in last for id, premises in earlier.items())
+    assert LARGE in last  # (5.4.4) at every grid point
 
 
 def test_a_claim_is_found_as_people_type_it():
