@@ -7,13 +7,13 @@ from itertools import groupby
 import numpy as np
 
 from regretcheck.adversaries.arena import Arena
-from regretcheck.core.arithmetic import FLOAT64, Array
-from regretcheck.core.domains import Box
-from regretcheck.core.errors import InputError
-from regretcheck.core.game import Game, Loss
-from regretcheck.core.learners import load_learner
-from regretcheck.core.referee import Refereed
-from regretcheck.core.stepwise import Factory
+from regretcheck.core.games.domains import Box
+from regretcheck.core.games.game import Game, Loss
+from regretcheck.core.learners.loading import load_learner
+from regretcheck.core.learners.referee import Refereed
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.numbers.arithmetic import FLOAT64, Array
+from regretcheck.proofs.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from regretcheck.core.domains import Box, Domain, Point, exact_point
-from regretcheck.core.errors import InputError
-from regretcheck.core.game import Block, Game, Loss, Problem
-from regretcheck.core.rationals import Exact, approximately, rational
+from regretcheck.core.games.domains import Box, Domain, Point, exact_point
+from regretcheck.core.games.game import Block, Game, Loss, Problem
+from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.rationals import Exact, approximately, rational
 
 GRAIN = Fraction(1, 10**12)  # irrational lengths are rounded towards 0 to this share of their unit
 

@@ -12,14 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regretcheck.adversaries.target import Target
-from regretcheck.core.arithmetic import Arb, Array
-from regretcheck.core.game import Game, Problem
-from regretcheck.core.gamefile import load_game
-from regretcheck.core.precision import with_rising_precision
-from regretcheck.core.referee import DOUBLE, Misbehaved
-from regretcheck.core.run import Progress, Run
-from regretcheck.core.stepwise import Factory
-from regretcheck.proofs.evaluation import Assessment, assess
+from regretcheck.core.compiler.evaluation import Assessment, assess
+from regretcheck.core.games.game import Game, Problem
+from regretcheck.core.games.gamefile import load_game
+from regretcheck.core.learners.referee import DOUBLE, Misbehaved
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.numbers.arithmetic import Arb, Array
+from regretcheck.core.numbers.precision import with_rising_precision
+from regretcheck.core.runs.run import Progress, Run
 
 TIE_ATTEMPTS = 4  # no precision separates two equal sides, so stop well short of the budget
 TWINS = 2

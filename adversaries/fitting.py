@@ -11,17 +11,22 @@ from regretcheck.adversaries.search.drawing import draw_genes, draw_shape
 from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.plans import decode
 from regretcheck.adversaries.search.rounding import Digits, exact_game
-from regretcheck.core.arithmetic import Mpmath
-from regretcheck.core.errors import InputError, Undecided
-from regretcheck.core.game import Game
-from regretcheck.core.learners import load_learner
-from regretcheck.core.play import Misbehaved, play
-from regretcheck.core.stepwise import Factory
+from regretcheck.core.compiler.evaluation import Model
+from regretcheck.core.compiler.evaluation.hypotheses import (
+    CONSTANTS,
+    Hypotheses,
+    Unmet,
+    is_recurrence,
+)
+from regretcheck.core.compiler.evaluation.solving import solved
+from regretcheck.core.games.game import Game
+from regretcheck.core.learners.loading import load_learner
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.numbers.arithmetic import Mpmath
+from regretcheck.core.runs.play import Misbehaved, play
 from regretcheck.proofs.catalogue import hand_written
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.evaluation import Model
-from regretcheck.proofs.evaluation.hypotheses import CONSTANTS, Hypotheses, Unmet, is_recurrence
-from regretcheck.proofs.evaluation.solving import solved
+from regretcheck.proofs.errors import InputError, Undecided
 from regretcheck.proofs.notation import symbols
 from regretcheck.proofs.setting import g, squares, x
 

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from regretcheck.adversaries.target import Target
-from regretcheck.core.arithmetic import FLOAT64
-from regretcheck.core.errors import InputError, Undecided
-from regretcheck.core.game import Block, Game, Loss
-from regretcheck.core.play import Misbehaved
-from regretcheck.proofs.evaluation import Assessment
+from regretcheck.core.compiler.evaluation import Assessment
+from regretcheck.core.games.game import Block, Game, Loss
+from regretcheck.core.numbers.arithmetic import FLOAT64
+from regretcheck.core.runs.play import Misbehaved
+from regretcheck.proofs.errors import InputError, Undecided
 
 # Prefixes shorten by this factor, so that all of them together cost about three games.
 _SHORTENING = 2 / 3

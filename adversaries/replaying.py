@@ -11,17 +11,17 @@ import numpy as np
 from regretcheck.adversaries.certification import certify
 from regretcheck.adversaries.prefixes import Curve, curve, estimate
 from regretcheck.adversaries.target import Target
-from regretcheck.core.arithmetic import FLOAT64, Arb, Arithmetic
-from regretcheck.core.digits import certain_digits, telling_digits
-from regretcheck.core.errors import InputError, Undecided
-from regretcheck.core.game import Game
-from regretcheck.core.gamefile import game_to_json
-from regretcheck.core.learners import LEARNERS, BuiltIn
-from regretcheck.core.play import Misbehaved
-from regretcheck.core.rationals import approximately
-from regretcheck.core.run import Progress
-from regretcheck.proofs.evaluation import Assessment, Case
+from regretcheck.core.compiler.evaluation import Assessment, Case
+from regretcheck.core.games.game import Game
+from regretcheck.core.games.gamefile import game_to_json
+from regretcheck.core.learners.loading import LEARNERS, BuiltIn
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic
+from regretcheck.core.numbers.digits import certain_digits, telling_digits
+from regretcheck.core.runs.play import Misbehaved
+from regretcheck.core.runs.run import Progress
+from regretcheck.proofs.errors import InputError, Undecided
 from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.rationals import approximately
 
 DIGITS = 10
 FLOAT_DIGITS = 6

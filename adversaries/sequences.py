@@ -9,7 +9,7 @@ from random import Random
 from hypothesis import strategies as st
 
 from regretcheck.adversaries.arena import Arena
-from regretcheck.core.game import Block, Loss
+from regretcheck.core.games.game import Block, Loss
 
 Losses = list[Loss | Block]
 Slope = list[Fraction]

@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 from regretcheck.adversaries.adaptive import aimed_at, duel, greedy, minimax, siding_with
 from regretcheck.adversaries.arena import Arena, root_below, truncated
 from regretcheck.adversaries.sequences import SEQUENCES
-from regretcheck.core.domains import Ball, Box, Domain
-from regretcheck.core.errors import InputError
-from regretcheck.core.family import grid_size
-from regretcheck.core.game import Game
-from regretcheck.core.learners import BuiltIn, load_learner
-from regretcheck.core.rationals import Exact, excerpt, rational
-from regretcheck.core.stepwise import Factory
+from regretcheck.core.games.domains import Ball, Box, Domain
+from regretcheck.core.games.game import Game
+from regretcheck.core.learners.family import grid_size
+from regretcheck.core.learners.loading import BuiltIn, load_learner
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.rationals import Exact, excerpt, rational
 
 Value = TypeVar("Value")
 # A value pins a parameter, and a strategy varies it.

@@ -3,27 +3,27 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from regretcheck.adversaries.bounds import conditions, parse_bound
-from regretcheck.core.arithmetic import Arithmetic
-from regretcheck.core.errors import InputError
-from regretcheck.core.game import Game
-from regretcheck.core.learners import (
+from regretcheck.core.compiler.evaluation import Assessment, Model, needs_record
+from regretcheck.core.compiler.evaluation.hypotheses import Hypotheses
+from regretcheck.core.compiler.evaluation.solving import solved
+from regretcheck.core.games.game import Game
+from regretcheck.core.learners.loading import (
     LEARNERS,
     BuiltIn,
     learner_name,
     learner_named_in,
     load_learner,
 )
-from regretcheck.core.play import play
-from regretcheck.core.rationals import excerpt
-from regretcheck.core.run import Progress, Run
-from regretcheck.core.stepwise import Factory
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.numbers.arithmetic import Arithmetic
+from regretcheck.core.runs.play import play
+from regretcheck.core.runs.run import Progress, Run
+from regretcheck.proofs.bounds import conditions, parse_bound
 from regretcheck.proofs.catalogue import find_claim, hand_written
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.evaluation import Assessment, Model, needs_record
-from regretcheck.proofs.evaluation.hypotheses import Hypotheses
-from regretcheck.proofs.evaluation.solving import solved
+from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import INT, PROP, REAL, Rejected, Term, implies
+from regretcheck.proofs.rationals import excerpt
 from regretcheck.proofs.setting import best, regret
 from regretcheck.proofs.tactics import Stuck
 

@@ -12,34 +12,34 @@ if TYPE_CHECKING:
     from regretcheck.adversaries.strategies import games as games
     from regretcheck.comparison import Comparison as Comparison
     from regretcheck.comparison import compare as compare
-    from regretcheck.core.arithmetic import FLOAT64 as FLOAT64
-    from regretcheck.core.arithmetic import Arb as Arb
-    from regretcheck.core.arithmetic import Mpmath as Mpmath
-    from regretcheck.core.batch import Balls as Balls
-    from regretcheck.core.batch import Batch as Batch
-    from regretcheck.core.batch import Boxes as Boxes
-    from regretcheck.core.batch import play_batch as play_batch
-    from regretcheck.core.domains import Ball as Ball
-    from regretcheck.core.domains import Box as Box
-    from regretcheck.core.errors import InputError as InputError
-    from regretcheck.core.errors import Undecided as Undecided
-    from regretcheck.core.game import Block as Block
-    from regretcheck.core.game import Game as Game
-    from regretcheck.core.game import Loss as Loss
-    from regretcheck.core.game import Problem as Problem
-    from regretcheck.core.gamefile import load_game as load_game
-    from regretcheck.core.gamefile import save_game as save_game
-    from regretcheck.core.learners import LEARNERS as LEARNERS
-    from regretcheck.core.learners import load_learner as load_learner
-    from regretcheck.core.measure import Measurement as Measurement
-    from regretcheck.core.play import Misbehaved as Misbehaved
-    from regretcheck.core.play import PrecisionLost as PrecisionLost
-    from regretcheck.core.play import Run as Run
-    from regretcheck.core.play import play as play
-    from regretcheck.core.play import play_arrays as play_arrays
+    from regretcheck.core.games.domains import Ball as Ball
+    from regretcheck.core.games.domains import Box as Box
+    from regretcheck.core.games.game import Block as Block
+    from regretcheck.core.games.game import Game as Game
+    from regretcheck.core.games.game import Loss as Loss
+    from regretcheck.core.games.game import Problem as Problem
+    from regretcheck.core.games.gamefile import load_game as load_game
+    from regretcheck.core.games.gamefile import save_game as save_game
+    from regretcheck.core.learners.loading import LEARNERS as LEARNERS
+    from regretcheck.core.learners.loading import load_learner as load_learner
+    from regretcheck.core.numbers.arithmetic import FLOAT64 as FLOAT64
+    from regretcheck.core.numbers.arithmetic import Arb as Arb
+    from regretcheck.core.numbers.arithmetic import Mpmath as Mpmath
+    from regretcheck.core.runs.batch import Balls as Balls
+    from regretcheck.core.runs.batch import Batch as Batch
+    from regretcheck.core.runs.batch import Boxes as Boxes
+    from regretcheck.core.runs.batch import play_batch as play_batch
+    from regretcheck.core.runs.measure import Measurement as Measurement
+    from regretcheck.core.runs.play import Misbehaved as Misbehaved
+    from regretcheck.core.runs.play import PrecisionLost as PrecisionLost
+    from regretcheck.core.runs.play import Run as Run
+    from regretcheck.core.runs.play import play as play
+    from regretcheck.core.runs.play import play_arrays as play_arrays
     from regretcheck.explanation import explain as explain
     from regretcheck.proofs.catalogue import CLAIMS as CLAIMS
     from regretcheck.proofs.claims import Claim as Claim
+    from regretcheck.proofs.errors import InputError as InputError
+    from regretcheck.proofs.errors import Undecided as Undecided
     from regretcheck.proofs.export.coq import export_coq as export_coq
     from regretcheck.proofs.export.data import export_proofs as export_proofs
     from regretcheck.proofs.export.data import load_proofs as load_proofs
@@ -57,32 +57,32 @@ if TYPE_CHECKING:
     from regretcheck.verification import verify as verify
 
 _HOMES = {
-    "FLOAT64": "core.arithmetic",
-    "Arb": "core.arithmetic",
-    "Mpmath": "core.arithmetic",
-    "Balls": "core.batch",
-    "Batch": "core.batch",
-    "Boxes": "core.batch",
-    "play_batch": "core.batch",
-    "Ball": "core.domains",
-    "Box": "core.domains",
-    "Block": "core.game",
-    "Game": "core.game",
-    "Loss": "core.game",
-    "Problem": "core.game",
-    "load_game": "core.gamefile",
-    "save_game": "core.gamefile",
-    "LEARNERS": "core.learners",
-    "load_learner": "core.learners",
-    "Measurement": "core.measure",
-    "Misbehaved": "core.play",
-    "PrecisionLost": "core.play",
-    "Run": "core.play",
-    "play": "core.play",
-    "play_arrays": "core.play",
+    "FLOAT64": "core.numbers.arithmetic",
+    "Arb": "core.numbers.arithmetic",
+    "Mpmath": "core.numbers.arithmetic",
+    "Balls": "core.runs.batch",
+    "Batch": "core.runs.batch",
+    "Boxes": "core.runs.batch",
+    "play_batch": "core.runs.batch",
+    "Ball": "core.games.domains",
+    "Box": "core.games.domains",
+    "Block": "core.games.game",
+    "Game": "core.games.game",
+    "Loss": "core.games.game",
+    "Problem": "core.games.game",
+    "load_game": "core.games.gamefile",
+    "save_game": "core.games.gamefile",
+    "LEARNERS": "core.learners.loading",
+    "load_learner": "core.learners.loading",
+    "Measurement": "core.runs.measure",
+    "Misbehaved": "core.runs.play",
+    "PrecisionLost": "core.runs.play",
+    "Run": "core.runs.play",
+    "play": "core.runs.play",
+    "play_arrays": "core.runs.play",
     "run": "running",
-    "InputError": "core.errors",
-    "Undecided": "core.errors",
+    "InputError": "proofs.errors",
+    "Undecided": "proofs.errors",
     "Replay": "adversaries.replaying",
     "SearchResult": "adversaries.search.result",
     "replay": "refuting",

@@ -16,7 +16,7 @@ from regretcheck.commands.terminal import Exit, print_json
 from regretcheck.commands.test import test
 from regretcheck.commands.vectors import vectors
 from regretcheck.commands.verify import verify
-from regretcheck.core.errors import InputError, Undecided
+from regretcheck.proofs.errors import InputError, Undecided
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(verify)

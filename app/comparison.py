@@ -8,8 +8,16 @@ from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 
-from regretcheck.core.arithmetic import FLOAT64, Arb, Array, Mpmath
-from regretcheck.core.curves import (
+from regretcheck.core.data.datasets import Dataset, Matrix, read_dataset
+from regretcheck.core.data.regression import Regression, ridge_regression
+from regretcheck.core.games.game import Game, Problem
+from regretcheck.core.games.gamefile import load_game
+from regretcheck.core.learners.loading import LEARNERS, BuiltIn, learner_name, load_learner
+from regretcheck.core.learners.machine import Machine
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Array, Mpmath
+from regretcheck.core.numbers.digits import certain_digits
+from regretcheck.core.runs.curves import (
     Course,
     Curve,
     GameCourse,
@@ -17,20 +25,12 @@ from regretcheck.core.curves import (
     regret_curve,
     rounding_error,
 )
-from regretcheck.core.datasets import Dataset, Matrix, read_dataset
-from regretcheck.core.digits import certain_digits
-from regretcheck.core.errors import InputError, Undecided
-from regretcheck.core.estimate import FLOAT_RANGE, fits_floats
-from regretcheck.core.game import Game, Problem
-from regretcheck.core.gamefile import load_game
-from regretcheck.core.learners import LEARNERS, BuiltIn, learner_name, load_learner
-from regretcheck.core.machine import Machine
-from regretcheck.core.measure import measure
-from regretcheck.core.regression import Regression, ridge_regression
-from regretcheck.core.run import Progress, Run
-from regretcheck.core.stepwise import Factory
-from regretcheck.core.transcript import Misbehaved
-from regretcheck.proofs.guarantees import Guarantee, guarantee
+from regretcheck.core.runs.estimate import FLOAT_RANGE, fits_floats
+from regretcheck.core.runs.guarantees import Guarantee, guarantee
+from regretcheck.core.runs.measure import measure
+from regretcheck.core.runs.run import Progress, Run
+from regretcheck.core.runs.transcript import Misbehaved
+from regretcheck.proofs.errors import InputError, Undecided
 
 # Work is the rounds times the numbers in a learner's points and matrices. A unit takes 1 to 5 ns.
 MATRIX_WORK = 10**9  # past this, a full-matrix learner plays only if it is asked for by name
@@ -79,7 +79,7 @@ class Comparison:
 
     def plot(self, path: str | PathLike[str], force: bool = False) -> None:
         """Save regret against rounds. An existing file is replaced only under `force`."""
-        from regretcheck import plots
+        from regretcheck.reports import plots
 
         plots.save(plots.regret_figure(self), Path(path), force)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from regretcheck.adversaries.certification import Certificate
-from regretcheck.core.digits import certain_digits, telling_digits
-from regretcheck.core.game import Game
-from regretcheck.core.gamefile import game_to_json
+from regretcheck.core.games.game import Game
+from regretcheck.core.games.gamefile import game_to_json
+from regretcheck.core.numbers.digits import certain_digits, telling_digits
 from regretcheck.proofs.catalogue import CLAIMS
 from regretcheck.proofs.claims import Claim
 

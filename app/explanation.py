@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from regretcheck.core.errors import InputError
-from regretcheck.core.run import Progress
+from regretcheck.core.runs.run import Progress
 from regretcheck.ledger import Finding, Ledger
 from regretcheck.proofs.analysis import NUMBERS
 from regretcheck.proofs.catalogue import CLAIMS, STATEMENTS, STEPS, find_claim
 from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.replay import Kernel
 from regretcheck.proofs.listing import Line, listing
 from regretcheck.proofs.notation import subterms

@@ -12,14 +12,14 @@ from regretcheck.adversaries.certification import (
     stored_witnesses,
 )
 from regretcheck.adversaries.target import Target
-from regretcheck.core.errors import InputError, Undecided
-from regretcheck.core.gamefile import load_game
-from regretcheck.core.learners import is_built_in
-from regretcheck.core.referee import Misbehaved
-from regretcheck.core.run import Progress
+from regretcheck.core.games.gamefile import load_game
+from regretcheck.core.learners.loading import is_built_in
+from regretcheck.core.learners.referee import Misbehaved
+from regretcheck.core.runs.run import Progress
 from regretcheck.counterexample import Counterexample
 from regretcheck.proofs.catalogue import hand_written
 from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.errors import InputError, Undecided
 from regretcheck.proofs.kernel.replay import Kernel, Replay
 from regretcheck.proofs.kernel.terms import Rejected
 from regretcheck.proofs.tactics import Stuck, Theory

@@ -10,9 +10,9 @@ from regretcheck.adversaries.search.driver import run_search
 from regretcheck.adversaries.search.pins import LONGEST, Fixed
 from regretcheck.adversaries.search.result import SearchResult
 from regretcheck.adversaries.target import Bound, Claimed, Target
-from regretcheck.core.game import Game
-from regretcheck.core.run import Progress
-from regretcheck.core.stepwise import Factory
+from regretcheck.core.games.game import Game
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.runs.run import Progress
 
 
 def search(

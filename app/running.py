@@ -5,13 +5,13 @@ from math import log10
 from os import PathLike
 from pathlib import Path
 
-from regretcheck.core.game import Game
-from regretcheck.core.gamefile import load_game
-from regretcheck.core.learners import learner_named_in, load_learner
-from regretcheck.core.measure import Measurement, measure
-from regretcheck.core.run import Progress
-from regretcheck.core.stepwise import Factory
-from regretcheck.core.trace import trace_writer
+from regretcheck.core.games.game import Game
+from regretcheck.core.games.gamefile import load_game
+from regretcheck.core.learners.loading import learner_named_in, load_learner
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.runs.measure import Measurement, measure
+from regretcheck.core.runs.run import Progress
+from regretcheck.core.runs.trace import trace_writer
 
 
 def run(

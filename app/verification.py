@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from regretcheck.core.run import Progress
+from regretcheck.core.runs.run import Progress
 from regretcheck.ledger import Finding, Ledger
 from regretcheck.proofs.catalogue import CITED, STATEMENTS, STEPS, find_claim
 from regretcheck.proofs.claims import Claim

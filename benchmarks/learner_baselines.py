@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from regretcheck.core.arithmetic import Array
-from regretcheck.core.family import grid_size, prior
+from regretcheck.core.learners.family import grid_size, prior
+from regretcheck.core.numbers.arithmetic import Array
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,11 @@ from statistics import geometric_mean
 import numpy as np
 from learner_baselines import Workload, in_c, in_numpy
 
-from regretcheck.core.arithmetic import Array
-from regretcheck.core.batch import Balls, Batch, Boxes, play_batch
-from regretcheck.core.domains import Ball, Box
-from regretcheck.core.game import Problem
-from regretcheck.core.play import play_arrays
+from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.game import Problem
+from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.core.runs.batch import Balls, Batch, Boxes, play_batch
+from regretcheck.core.runs.play import play_arrays
 
 # Games, rounds, dimension, and how many times as fast as NumPy the box must be.
 ROWS = [(1, 2**16, 1, 100), (1, 2**16, 2, 100), (1, 2**16, 16, 100), (1, 2**13, 1024, 10)]

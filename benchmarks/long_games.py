@@ -10,9 +10,9 @@ from collections.abc import Callable
 from importlib.resources import files
 
 from regretcheck import Arb, Block, Box, Game, Loss, load_game, play, run
-from regretcheck.core.arithmetic import Number
-from regretcheck.core.digits import certain_digits
-from regretcheck.core.precision import with_rising_precision
+from regretcheck.core.numbers.arithmetic import Number
+from regretcheck.core.numbers.digits import certain_digits
+from regretcheck.core.numbers.precision import with_rising_precision
 
 
 def alternating(rounds: int) -> Game:

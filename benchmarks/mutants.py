@@ -6,7 +6,7 @@ python -m benchmarks.mutants
 import sys
 from collections import Counter
 
-from tests.conformance.mutation import mutants
+from tests.property_tests.conformance.mutation import mutants
 
 if __name__ == "__main__":
     fates: Counter[str] = Counter()

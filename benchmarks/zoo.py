@@ -5,10 +5,10 @@ python -m benchmarks.zoo [SEED...]
 
 import sys
 
-from tests.conformance.running import sit
-from tests.conformance.zoo.correct import CORRECT
-from tests.conformance.zoo.faulty import FAULTY
-from tests.conformance.zoo.misread import MISREAD
+from tests.property_tests.conformance.running import sit
+from tests.property_tests.conformance.zoo.correct import CORRECT
+from tests.property_tests.conformance.zoo.faulty import FAULTY
+from tests.property_tests.conformance.zoo.misread import MISREAD
 
 
 def wrong_verdicts(seed: int) -> int:

@@ -2,14 +2,13 @@
 
 from difflib import get_close_matches
 
-from regretcheck.core.errors import InputError
 from regretcheck.proofs.cited import adagrad, ogd, ogd_strong, sc_adagrad, unproved
 from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import in_C
 from regretcheck.proofs.paper.statements import STATEMENTS as STATEMENTS
-from regretcheck.proofs.setting import GAME, rounds, x
-from regretcheck.proofs.steps import (
+from regretcheck.proofs.paper.steps import (
     appendix,
     lemma_2,
     lemma_4,
@@ -18,6 +17,7 @@ from regretcheck.proofs.steps import (
     section_4,
     section_5_4_end,
 )
+from regretcheck.proofs.setting import GAME, rounds, x
 from regretcheck.proofs.tactics import Theory
 
 _SECTIONS = section_4, lemma_2, appendix, lemma_4, lemma_5, section_5_4_end, remark

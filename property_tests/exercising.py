@@ -16,15 +16,15 @@ from hypothesis.strategies import SearchStrategy
 from regretcheck.adversaries import strategies
 from regretcheck.adversaries.certification import Certificate, certify
 from regretcheck.adversaries.target import Target
-from regretcheck.core.arithmetic import Mpmath
-from regretcheck.core.errors import InputError, Undecided
-from regretcheck.core.game import Game, Problem
-from regretcheck.core.learners import BuiltIn
-from regretcheck.core.play import play
-from regretcheck.core.run import Progress
-from regretcheck.core.stepwise import Factory
+from regretcheck.core.compiler.evaluation import Assessment, Model, assess_all
+from regretcheck.core.games.game import Game, Problem
+from regretcheck.core.learners.loading import BuiltIn
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.numbers.arithmetic import Mpmath
+from regretcheck.core.runs.play import play
+from regretcheck.core.runs.run import Progress
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.evaluation import Assessment, Model, assess_all
+from regretcheck.proofs.errors import InputError, Undecided
 
 ARITHMETIC = Mpmath(200)
 LONGEST = 17

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from regretcheck.core.family import Experts
-from regretcheck.core.kernels.state import RADIUS, State
-from regretcheck.core.learners import LEARNERS, BuiltIn
+from regretcheck.core.compiler.state import RADIUS, State
+from regretcheck.core.learners.family import Experts
+from regretcheck.core.learners.loading import LEARNERS, BuiltIn
 from regretcheck.proofs.kernel.terms import COMPARISONS, Term, abstract, coerce, fresh
 from regretcheck.proofs.notation import maximum
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pytest
 
-from regretcheck.core.learners import BuiltIn
+from regretcheck.core.learners.loading import BuiltIn
 from regretcheck.proofs.catalogue import THEORIES
 from regretcheck.property_tests import sabotage
 from regretcheck.property_tests.exercising import exercise_all

@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from regretcheck.adversaries import strategies
-from regretcheck.core.gamefile import game_to_json
+from regretcheck.core.games.gamefile import game_to_json
 from regretcheck.proofs.catalogue import CLAIMS
 from regretcheck.proofs.claims import Claim
 from regretcheck.property_tests.exercising import Exercise, exercise, exercise_all

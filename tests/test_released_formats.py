@@ -15,7 +15,7 @@ from regretcheck import (
     run,
     save_game,
 )
-from tests.conformance.test_vectors import passes
+from tests.property_tests.conformance.test_vectors import passes
 
 RELEASED = Path(__file__).parent / "released"
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from regretcheck.adversaries.search.planner import Planner
 from regretcheck.adversaries.search.workers import Workers
-from regretcheck.core.errors import InputError
-from regretcheck.proofs.evaluation import ratio
+from regretcheck.core.compiler.evaluation import ratio
+from regretcheck.proofs.errors import InputError
 
 DEFAULT_SECONDS = 30.0
 GRACE_SECONDS = 10.0  # past the budget, to certify a late hit or to finish a first game

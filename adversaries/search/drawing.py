@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.plans import Gene, Plans
-from regretcheck.core.arithmetic import Array
+from regretcheck.core.numbers.arithmetic import Array
 
 LARGEST_DIMENSION = 64
 MOST_PHASES = 8

@@ -22,9 +22,9 @@ from regretcheck.adversaries.search.shrinking import round_off, shrink, tidy
 from regretcheck.adversaries.search.tasks import Found
 from regretcheck.adversaries.search.workers import Workers, open_workers
 from regretcheck.adversaries.target import Target
-from regretcheck.core.errors import InputError, Undecided
-from regretcheck.core.play import Misbehaved
+from regretcheck.core.runs.play import Misbehaved
 from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.errors import InputError, Undecided
 
 # Past the budget, for a late hit and for the numbers of the tightest game.
 SHRINKING_SECONDS, TIDYING_SECONDS = 2.0, 0.2

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from regretcheck.core.domains import Ball, Box, Domain
-from regretcheck.core.errors import InputError
-from regretcheck.core.game import Game, Loss
-from regretcheck.core.rationals import approximately, excerpt, rational
+from regretcheck.core.games.domains import Ball, Box, Domain
+from regretcheck.core.games.game import Game, Loss
+from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.rationals import approximately, excerpt, rational
 
 LONGEST = 16384
 MAX_ROUNDS = 2**22

@@ -15,9 +15,9 @@ from fractions import Fraction
 import numpy as np
 
 from regretcheck.adversaries.search.pins import Pins
-from regretcheck.core.arithmetic import FLOAT64, Array
-from regretcheck.core.batch import Balls, Batch, Boxes
-from regretcheck.core.domains import Box
+from regretcheck.core.games.domains import Box
+from regretcheck.core.numbers.arithmetic import FLOAT64, Array
+from regretcheck.core.runs.batch import Balls, Batch, Boxes
 
 DECADES = 4  # for each unit of the genes of G, D and δD²
 LEAST_CURVATURE = 1e-9  # of λD/G, where λ must not be 0

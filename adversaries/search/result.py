@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from regretcheck.adversaries.replaying import Replay, in_notebook
-from regretcheck.core.game import Game
+from regretcheck.core.games.game import Game
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ import numpy as np
 from regretcheck.adversaries.prefixes import first_rounds, repeated
 from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.plans import Plans
-from regretcheck.core.arithmetic import FLOAT64, Array
-from regretcheck.core.batch import Batch, Boxes
-from regretcheck.core.domains import Ball, Box, Domain
-from regretcheck.core.errors import InputError
-from regretcheck.core.game import Block, Game, Loss
+from regretcheck.core.games.domains import Ball, Box, Domain
+from regretcheck.core.games.game import Block, Game, Loss
+from regretcheck.core.numbers.arithmetic import FLOAT64, Array
+from regretcheck.core.runs.batch import Batch, Boxes
+from regretcheck.proofs.errors import InputError
 
 FINEST = 14
 

@@ -11,17 +11,17 @@ from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.plans import Plans, decode
 from regretcheck.adversaries.search.rounding import exact_game
 from regretcheck.adversaries.target import Target
-from regretcheck.core.arithmetic import Array
-from regretcheck.core.batch import Batch, Boxes, play_batch
-from regretcheck.core.domains import Ball, Box
-from regretcheck.core.family import grid_size
-from regretcheck.core.game import Problem
-from regretcheck.core.learners import BuiltIn
-from regretcheck.core.play import Misbehaved, PrecisionLost, play_arrays
-from regretcheck.core.stepwise import Factory
+from regretcheck.core.compiler.evaluation import Model, screen
+from regretcheck.core.compiler.evaluation.rewriting import prepared
+from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.game import Problem
+from regretcheck.core.learners.family import grid_size
+from regretcheck.core.learners.loading import BuiltIn
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.core.runs.batch import Batch, Boxes, play_batch
+from regretcheck.core.runs.play import Misbehaved, PrecisionLost, play_arrays
 from regretcheck.proofs.catalogue import THEORIES
-from regretcheck.proofs.evaluation import Model, screen
-from regretcheck.proofs.evaluation.rewriting import prepared
 from regretcheck.proofs.kernel.terms import VECTOR, Term, fresh
 from regretcheck.proofs.notation import d, in_C, subterms
 from regretcheck.proofs.paper.algorithm import alpha, eta, k, v

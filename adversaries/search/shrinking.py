@@ -25,9 +25,9 @@ from regretcheck.adversaries.search.tasks import (
     start_climb,
 )
 from regretcheck.adversaries.target import Target
-from regretcheck.core.errors import InputError, Undecided
-from regretcheck.core.game import Game
-from regretcheck.core.play import Misbehaved
+from regretcheck.core.games.game import Game
+from regretcheck.core.runs.play import Misbehaved
+from regretcheck.proofs.errors import InputError, Undecided
 
 SHRINKING_EFFORT = 2.0
 ROUNDING_EFFORT = 1.0

@@ -11,8 +11,8 @@ import numpy as np
 from regretcheck.adversaries.search.drawing import draw_genes, draw_shape, reshape
 from regretcheck.adversaries.search.plans import Plans
 from regretcheck.adversaries.search.scoring import CLEAR_MARGIN, MISBEHAVED, NO_MARGIN, Scorer
-from regretcheck.core.arithmetic import Array
-from regretcheck.proofs.evaluation import ratio
+from regretcheck.core.compiler.evaluation import ratio
+from regretcheck.core.numbers.arithmetic import Array
 
 # Effort is counted in the nominal seconds of `Scorer.cost`.
 EFFORT = 0.1

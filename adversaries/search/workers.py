@@ -21,8 +21,8 @@ from threadpoolctl import threadpool_limits
 
 from regretcheck.adversaries.search.scoring import Scorer
 from regretcheck.adversaries.search.tasks import Report, Task, run_task
-from regretcheck.core.errors import InputError
-from regretcheck.core.learners import BuiltIn, FromFile
+from regretcheck.core.learners.loading import BuiltIn, FromFile
+from regretcheck.proofs.errors import InputError
 
 CONNECTING_SECONDS = 10
 _ALONE_SECONDS = 2.0  # many searches end before other processes could start

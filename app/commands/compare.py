@@ -42,10 +42,10 @@ def compare(
 ) -> None:
     """Play several learners, and print the regret, the proved bound and the time of each."""
     from regretcheck import comparison
-    from regretcheck.core.transcript import Misbehaved
+    from regretcheck.core.runs.transcript import Misbehaved
 
     if plot:
-        from regretcheck.plots import check_destination
+        from regretcheck.reports.plots import check_destination
 
         check_destination(plot, force)
     try:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from regretcheck.commands.terminal import Exit, JsonFlag, print_json, progress_bar
-from regretcheck.core.errors import InputError
+from regretcheck.proofs.errors import InputError
 
 
 def export(

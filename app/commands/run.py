@@ -11,7 +11,7 @@ import typer
 from regretcheck.commands.terminal import Exit, JsonFlag, print_json, progress_bar
 
 if TYPE_CHECKING:
-    from regretcheck.core.measure import Measurement
+    from regretcheck.core.runs.measure import Measurement
 
 SHOWN_COORDINATES = 6
 
@@ -34,7 +34,7 @@ def run(
 ) -> None:
     """Play a game and print the regret, with no digit that rounding leaves in doubt."""
     from regretcheck import running
-    from regretcheck.core.transcript import Misbehaved
+    from regretcheck.core.runs.transcript import Misbehaved
 
     try:
         # What a user's learner prints must not end up in the result.

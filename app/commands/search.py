@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from regretcheck.commands.terminal import Exit, HtmlFile, JsonFlag, console, print_json
-from regretcheck.core.errors import InputError
+from regretcheck.proofs.errors import InputError
 
 if TYPE_CHECKING:
     from regretcheck.adversaries.search.dispatch import Status
@@ -105,7 +105,7 @@ def _pins(text: str) -> Iterator[tuple[str, str]]:
 
 def _check_destination(out: Path | None) -> None:
     """Refuse before the search, so that neither its result nor a user's file is lost."""
-    from regretcheck.core.gamefile import load_game
+    from regretcheck.core.games.gamefile import load_game
 
     folder = out.parent if out else Path.cwd()
     if not folder.is_dir() or not os.access(out if out and out.exists() else folder, os.W_OK):
@@ -120,7 +120,7 @@ def _check_destination(out: Path | None) -> None:
 
 
 def _save(result: SearchResult, out: Path | None) -> Path:
-    from regretcheck.core.gamefile import save_game
+    from regretcheck.core.games.gamefile import save_game
 
     name = result.game.claim or re.sub(r"\W+", "-", result.best.learner.rpartition(".py:")[2])
     for number in count(1):
@@ -136,7 +136,7 @@ def _save(result: SearchResult, out: Path | None) -> Path:
 
 
 def _replay_command(result: SearchResult, path: Path) -> str:
-    from regretcheck.core.learners import is_built_in
+    from regretcheck.core.learners.loading import is_built_in
 
     learner = [] if is_built_in(result.best.learner) else ["--learner", result.best.learner]
     return shlex.join(["regretcheck", "replay", str(path), *learner])

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from regretcheck.commands.terminal import Exit, HtmlFile, JsonFlag, print_json, progress_bar
-from regretcheck.core.errors import InputError
+from regretcheck.proofs.errors import InputError
 
 _EXITS = {"passed": Exit.OK, "failed": Exit.FINDING, "undecided": Exit.UNDECIDED}
 

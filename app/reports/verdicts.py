@@ -4,10 +4,10 @@ from markupsafe import Markup
 
 from regretcheck.adversaries.certification import Certificate
 from regretcheck.adversaries.target import Target
+from regretcheck.core.compiler.evaluation.assessment import profile
 from regretcheck.explanation import Passage, first_failing, passage, steps_of
 from regretcheck.ledger import Finding
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.evaluation.assessment import profile
 from regretcheck.proofs.kernel.axioms import AXIOMS
 from regretcheck.proofs.paper.algorithm import PAPER, REPAIRED
 from regretcheck.proofs.printing import Printer

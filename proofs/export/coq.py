@@ -5,7 +5,7 @@ from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 
-from regretcheck.core.errors import InputError
+from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.export.coq_proofs import proofs_file
 from regretcheck.proofs.export.coq_statements import statements_file
 from regretcheck.proofs.export.coq_terms import CoqPrinter, Names

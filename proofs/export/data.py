@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 
 from pydantic import ValidationError
 
-from regretcheck.core.errors import InputError
+from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.export.files import require_replaceable, sealed, write_files
 from regretcheck.proofs.export.term_table import Position, Record, Row, TermTable, read_terms
 from regretcheck.proofs.export.theorems import (

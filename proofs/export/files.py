@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from regretcheck.core.errors import InputError
+from regretcheck.proofs.errors import InputError
 
 
 def sealed(first_line: str, body: str) -> str:

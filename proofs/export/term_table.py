@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, JsonValue, NonNegativeInt
 
-from regretcheck.core.errors import InputError
-from regretcheck.core.rationals import rational
+from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import Rejected, Term, fresh
+from regretcheck.proofs.rationals import rational
 
 MAX_DEPTH = 200
 MAX_SIZE = 10**6  # written out in full, where the table shares equal parts

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from regretcheck.core.errors import InputError
-from regretcheck.core.learners import is_built_in
+from regretcheck.core.learners.loading import is_built_in
 from regretcheck.proofs.catalogue import CLAIMS, find_claim, hand_written
 from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.replay import Kernel, Proof
 from regretcheck.proofs.kernel.terms import PROP, Rejected, Term, require
 from regretcheck.proofs.tactics import Stuck, Theory

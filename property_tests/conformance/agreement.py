@@ -10,9 +10,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from regretcheck.core.arithmetic import Array
-from regretcheck.core.errors import InputError
-from regretcheck.core.game import Problem
+from regretcheck.core.games.game import Problem
+from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.reference import Reference
 from regretcheck.property_tests.conformance.transcripts import Losses
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import cache
 
-from regretcheck.core.arithmetic import Array
-from regretcheck.core.run import Run
+from regretcheck.core.compiler.evaluation.assessment import assess
+from regretcheck.core.compiler.evaluation.model import Model
+from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.core.runs.run import Run
 from regretcheck.proofs.catalogue import CLAIMS
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.evaluation.assessment import assess
-from regretcheck.proofs.evaluation.model import Model
 from regretcheck.proofs.kernel.terms import INT, VECTOR, Term, fresh
 from regretcheck.proofs.notation import binding, match
 from regretcheck.proofs.paper.quantities import expert_regret, meta_regret

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from regretcheck.core.errors import InputError
-from regretcheck.core.game import Game
-from regretcheck.core.gamefile import load_game
-from regretcheck.core.learners import BuiltIn
+from regretcheck.core.games.game import Game
+from regretcheck.core.games.gamefile import load_game
+from regretcheck.core.learners.loading import BuiltIn
+from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.drawing import draw_recipes
 from regretcheck.property_tests.conformance.recipes import Recipe
 from regretcheck.property_tests.conformance.transcripts import Losses

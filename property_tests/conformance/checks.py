@@ -6,13 +6,13 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from regretcheck.core.arithmetic import Array
-from regretcheck.core.errors import InputError
-from regretcheck.core.family import grid_size
-from regretcheck.core.learners import LEARNERS, BuiltIn, is_built_in, load_learner
-from regretcheck.core.referee import SLACK, SLACK_ULPS, Misbehaved
-from regretcheck.core.run import Run
-from regretcheck.core.transcript import score_plays
+from regretcheck.core.learners.family import grid_size
+from regretcheck.core.learners.loading import LEARNERS, BuiltIn, is_built_in, load_learner
+from regretcheck.core.learners.referee import SLACK, SLACK_ULPS, Misbehaved
+from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.core.runs.run import Run
+from regretcheck.core.runs.transcript import score_plays
+from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import bounds, jobs
 from regretcheck.property_tests.conformance.agreement import Comparison, Precision, Yardstick
 from regretcheck.property_tests.conformance.cases import Case

@@ -7,8 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from regretcheck.core.domains import Ball, Box, Domain
-from regretcheck.core.game import Game, Loss
+from regretcheck.core.games.domains import Ball, Box, Domain
+from regretcheck.core.games.game import Game, Loss
 from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.checks import Played, Standard
 from regretcheck.property_tests.conformance.literal import Literal, Placement

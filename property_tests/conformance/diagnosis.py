@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regretcheck.core.errors import InputError
-from regretcheck.core.family import grid_size
-from regretcheck.core.game import Problem
-from regretcheck.core.learners import LEARNERS, BuiltIn
+from regretcheck.core.games.game import Problem
+from regretcheck.core.learners.family import grid_size
+from regretcheck.core.learners.loading import LEARNERS, BuiltIn
+from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import literal
 from regretcheck.property_tests.conformance.agreement import PRECISIONS, Departure, Precision
 from regretcheck.property_tests.conformance.checks import Played, Standard

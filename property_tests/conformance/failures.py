@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from regretcheck.core.gamefile import game_to_json, save_game
-from regretcheck.core.referee import Misbehaved
+from regretcheck.core.games.gamefile import game_to_json, save_game
+from regretcheck.core.learners.referee import Misbehaved
 from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.checks import Standard
 from regretcheck.property_tests.conformance.diagnosis import diagnose

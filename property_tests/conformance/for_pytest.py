@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from regretcheck.property_tests.conformance.report import CHECKS, Report
 
 if TYPE_CHECKING:
-    from regretcheck.core.stepwise import Factory
+    from regretcheck.core.learners.stepwise import Factory
 
 
 def conformance_tests(

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from regretcheck.core.arithmetic import Array
-from regretcheck.core.domains import Box
-from regretcheck.core.game import Problem
-from regretcheck.core.referee import Misbehaved
+from regretcheck.core.games.domains import Box
+from regretcheck.core.games.game import Problem
+from regretcheck.core.learners.referee import Misbehaved
+from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.property_tests.conformance.program import Program
 from regretcheck.property_tests.conformance.session import Session
 from regretcheck.property_tests.conformance.transcripts import Losses, Transcript

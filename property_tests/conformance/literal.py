@@ -6,10 +6,10 @@ from enum import Enum
 
 import numpy as np
 
-from regretcheck.core.arithmetic import Array
-from regretcheck.core.domains import Ball
-from regretcheck.core.family import grid_size
-from regretcheck.core.game import Problem
+from regretcheck.core.games.domains import Ball
+from regretcheck.core.games.game import Problem
+from regretcheck.core.learners.family import grid_size
+from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.property_tests.conformance.reference import POINT_FLOOR, Noise, Player
 from regretcheck.property_tests.conformance.transcripts import Losses
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
-from regretcheck.core.errors import InputError
-from regretcheck.core.game import Game
+from regretcheck.core.games.game import Game
+from regretcheck.proofs.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Self
 
-from regretcheck.core.arithmetic import Array
-from regretcheck.core.domains import Box
-from regretcheck.core.errors import InputError
-from regretcheck.core.game import Problem
-from regretcheck.core.referee import Misbehaved
+from regretcheck.core.games.domains import Box
+from regretcheck.core.games.game import Problem
+from regretcheck.core.learners.referee import Misbehaved
+from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.errors import describe_exit
 
 LONGEST_ANSWER = 16 << 20

@@ -8,9 +8,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
-from regretcheck.core.arithmetic import Array
-from regretcheck.core.domains import Ball, Box
-from regretcheck.core.game import Block, Game, Loss
+from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.game import Block, Game, Loss
+from regretcheck.core.numbers.arithmetic import Array
 
 # How far the domain's centre is from 0, in units of D. The lower corner of a "corner" box is 0.
 PLACES = {"centred": 0, "corner": 0.5, "off-centre": 0.15, "away": 1.5, "far": 40}

@@ -6,11 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
-from regretcheck.core.arithmetic import FLOAT64, Array
-from regretcheck.core.frame import Frame
-from regretcheck.core.game import Problem
-from regretcheck.core.learners import BuiltIn
-from regretcheck.core.machine import Machine
+from regretcheck.core.games.frame import Frame
+from regretcheck.core.games.game import Problem
+from regretcheck.core.learners.loading import BuiltIn
+from regretcheck.core.learners.machine import Machine
+from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.property_tests.conformance.transcripts import Losses
 
 Noise = Callable[[tuple[int, ...]], Array]

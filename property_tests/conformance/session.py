@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from regretcheck.core.game import Problem
-from regretcheck.core.referee import Referee, Result
-from regretcheck.core.stepwise import Factory
+from regretcheck.core.games.game import Problem
+from regretcheck.core.learners.referee import Referee, Result
+from regretcheck.core.learners.stepwise import Factory
 from regretcheck.property_tests.conformance.subjects import Subject
 
 

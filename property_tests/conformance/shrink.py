@@ -7,9 +7,9 @@ from fractions import Fraction
 from itertools import groupby, islice
 from typing import Any
 
-from regretcheck.core.domains import Ball, Box
-from regretcheck.core.errors import InputError
-from regretcheck.core.game import Game, Loss
+from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.game import Game, Loss
+from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.report import Fault
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from regretcheck.core.errors import InputError
-from regretcheck.core.learners import learner_name, load_learner
-from regretcheck.core.stepwise import Factory
+from regretcheck.core.learners.loading import learner_name, load_learner
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.program import Program
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from regretcheck.core.errors import InputError
-from regretcheck.core.stepwise import Factory
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import conventions
 from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.checks import Standard

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from regretcheck.core.arithmetic import Array
-from regretcheck.core.errors import InputError
-from regretcheck.core.game import Game
-from regretcheck.core.tables import read_table
+from regretcheck.core.data.tables import read_table
+from regretcheck.core.games.game import Game
+from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import conventions
 from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.checks import Played, Standard, examine

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regretcheck.core.arithmetic import FLOAT64, Array
-from regretcheck.core.game import Game
-from regretcheck.core.schedule import Schedule
+from regretcheck.core.games.game import Game
+from regretcheck.core.games.schedule import Schedule
+from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 
 
 @dataclass(frozen=True)

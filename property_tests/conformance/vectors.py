@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from regretcheck.core.errors import InputError
+from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.agreement import PRECISIONS, WIDEST, Yardstick
 from regretcheck.property_tests.conformance.cases import Case, Catalogue
 from regretcheck.property_tests.conformance.checks import Standard

@@ -15,8 +15,8 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import psutil
 
-from regretcheck.core.errors import InputError
-from regretcheck.core.referee import Misbehaved
+from regretcheck.core.learners.referee import Misbehaved
+from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.errors import OutOfTime, describe_exit
 from regretcheck.property_tests.conformance.session import Pulse, Session
 from regretcheck.property_tests.conformance.subjects import Subject

@@ -5,11 +5,11 @@ import pytest
 
 from regretcheck.adversaries.adaptive import aimed_at, duel, greedy, minimax, siding_with
 from regretcheck.adversaries.arena import Arena
-from regretcheck.core.domains import Ball, Box
-from regretcheck.core.errors import InputError
-from regretcheck.core.gamefile import load_game, save_game
-from regretcheck.core.play import Misbehaved, play
-from tests.search.learners import Descent
+from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.gamefile import load_game, save_game
+from regretcheck.core.runs.play import Misbehaved, play
+from regretcheck.proofs.errors import InputError
+from tests.adversaries.search.learners import Descent
 
 SQUARE = Arena(Box([0, 0], ["3/5", "4/5"]), 64, G=1, D=1, lam="1/10")
 

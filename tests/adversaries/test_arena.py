@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 
 from regretcheck.adversaries.arena import Arena
-from regretcheck.core.domains import Ball, Box
-from regretcheck.core.errors import InputError
+from regretcheck.core.games.domains import Ball, Box
+from regretcheck.proofs.errors import InputError
 
 DOMAINS = [Box([1, -2, 0], [2, "-1.5", 0]), Ball([5, 0, "-1/3"], "3/5")]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from regretcheck import LEARNERS, Box, Game, InputError, Loss, compare, comparison, run, save_game
-from regretcheck.core.play import play
+from regretcheck.core.runs.play import play
 
 RNG = np.random.default_rng(0)
 FEATURES = RNG.normal(size=(60, 3))

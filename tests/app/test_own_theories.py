@@ -27,7 +27,7 @@ from regretcheck.proofs.kernel.terms import INT, REAL
 from regretcheck.proofs.notation import symbol
 from regretcheck.proofs.setting import GAME
 from regretcheck.proofs.tactics import Theory, by_contradiction, goal, qed
-from tests.search.learners import Descent, FixedStep
+from tests.adversaries.search.learners import Descent, FixedStep
 
 OGD = CLAIMS["ogd-bound"]
 size, total = symbol("size", INT, REAL), symbol("total", INT, REAL)

@@ -6,8 +6,8 @@ import pytest
 
 from regretcheck import CLAIMS, ledger, replay, verify
 from regretcheck.adversaries.certification import stored_witness
-from regretcheck.core.errors import Undecided
 from regretcheck.proofs import notation
+from regretcheck.proofs.errors import Undecided
 from regretcheck.proofs.kernel.terms import COMPARISONS, Term, abstract, coerce, fresh
 from regretcheck.proofs.paper.algorithm import k
 from regretcheck.proofs.paper.quantities import B, mu

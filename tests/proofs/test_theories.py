@@ -6,12 +6,12 @@ from random import Random
 import mpmath
 import pytest
 
-from regretcheck.core.errors import InputError
 from regretcheck.proofs.catalogue import CLAIMS, STEPS, find_claim
+from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.axioms import AXIOMS
 from regretcheck.proofs.notation import subterms
 from regretcheck.proofs.paper.algorithm import PAPER, REPAIRED
-from regretcheck.proofs.steps.section_5_4_end import LARGE
+from regretcheck.proofs.paper.steps.section_5_4_end import LARGE
 from tests.proofs import semantics
 
 ASSUMPTIONS = {"parameters", "assumption-1", "assumption-2", "assumption-3"}

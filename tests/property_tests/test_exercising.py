@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from regretcheck.adversaries import strategies
 from regretcheck.adversaries.certification import certify, stored_witness
 from regretcheck.adversaries.target import Target
-from regretcheck.core.errors import InputError
 from regretcheck.proofs.catalogue import CLAIMS
+from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.notation import sqrt
 from regretcheck.proofs.setting import G
 from regretcheck.property_tests import exercising

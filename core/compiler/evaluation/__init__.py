@@ -1,0 +1,13 @@
+"""Statements evaluated on runs. No proof rests on this, but every refutation does."""
+
+from regretcheck.core.compiler.evaluation.assessment import (
+    Assessment,
+    Case,
+    assess,
+    assess_all,
+    ratio,
+    screen,
+)
+from regretcheck.core.compiler.evaluation.model import Model, needs_record
+
+__all__ = ["Assessment", "Case", "Model", "assess", "assess_all", "needs_record", "ratio", "screen"]

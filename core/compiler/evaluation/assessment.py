@@ -1,0 +1,249 @@
+"""A statement on a run: whether it holds, and the expert, round and point that decide it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from regretcheck.core.compiler.evaluation.formulas import UNKNOWN, Formulas, Truth, opened_up
+from regretcheck.core.compiler.evaluation.model import Model
+from regretcheck.core.compiler.evaluation.numbers import DEPTHS, Undefined
+from regretcheck.core.compiler.evaluation.rewriting import prepared
+from regretcheck.core.numbers.arithmetic import Array, Number
+from regretcheck.proofs.errors import InputError, Undecided
+from regretcheck.proofs.kernel.terms import COMPARISONS, VECTOR, Term
+from regretcheck.proofs.notation import Binding, spine, subterms
+from regretcheck.proofs.printing import Printer
+
+Positions = dict[int, int]  # along each axis of an index, by its depth
+ROLES = {"i": "expert", "t": "round", "j": "coordinate"}
+
+
+@dataclass(frozen=True)
+class Case:
+    """One comparison, at given values of the variables in it. Numbers are the run's, or exact."""
+
+    where: dict[str, Any]  # "expert", "round", "coordinate", or a variable's letter
+    comparison: str
+    left: Number
+    right: Number
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """`inapplicable` means that the game fails a premise of the statement, which `reason` names.
+
+    Only in Arb are `holds` and `violated` certain, and there a tie is `undecided`. `case` is the
+    worst one, or where one of several would do, the one that comes nearest to holding.
+
+    With `sampled`, some ∀ was only tried at points. Where Arb found the statement true at each of
+    them and could not cover the rest, it is `undecided`, and `tried` lists them.
+    """
+
+    outcome: Literal["holds", "violated", "undecided", "inapplicable"]
+    margin: float
+    case: Case | None = None
+    reason: str = ""
+    sampled: bool = False
+    tried: tuple[Any, ...] = ()
+
+    @property
+    def ratio(self) -> float:
+        return ratio(self.margin)
+
+
+def ratio(margin: float) -> float:
+    """The left side over the right at that margin, where both are positive."""
+    return 1 + margin if margin <= 0 else 1 / (1 - margin) if margin < 1 else math.inf
+
+
+def assess(statement: Term, model: Model, slack: float | None = None) -> Assessment:
+    """`slack` is how far a comparison may fail, relative to the size of its terms, before that
+    counts. By default it is 0 in Arb, and otherwise 2^(−2·bits/3).
+    """
+    return _assess(statement, Formulas(model, slack))
+
+
+def assess_all(statements: Iterable[Term], model: Model) -> list[Assessment]:
+    """`assess` for each statement. What they have in common is computed once."""
+    formulas = Formulas(model)
+    return [_assess(statement, formulas) for statement in statements]
+
+
+def _assess(statement: Term, formulas: Formulas) -> Assessment:
+    statement, descent = prepared(statement), _Descent(formulas)
+    with formulas.model.arithmetic.precision(), np.errstate(all="ignore"):
+        try:
+            truth = formulas(statement)
+            margin, case = float(truth.margin.item()), descent.find(statement)
+        except Undefined as error:
+            return Assessment("inapplicable", -math.inf, reason=str(error))
+        except Undecided as error:
+            return Assessment("undecided", math.nan, reason=str(error))
+    if margin == -math.inf:
+        return Assessment("inapplicable", margin, reason=descent.unmet)
+    if truth.false.item():
+        return Assessment("violated", margin, case)
+    sampled = not all(trial.exhaustive for trial in formulas.trials.values())
+    if truth.true.item():
+        return Assessment("holds", margin, case, sampled=sampled and not formulas.rigorous)
+    if descent.lacking:
+        raise InputError(
+            f"the statement speaks of {descent.lacking} at an index that the run lacks"
+        )
+    return Assessment("undecided", margin, case, descent.doubt, sampled, descent.tried)
+
+
+def screen(statement: Term, model: Model) -> Array:
+    """The margin alone, for each game of the model: −∞ if it is inapplicable, NaN if undecided."""
+    truth = _truth(statement, Formulas(model))
+    return np.where(truth.true | truth.false, truth.margin, math.nan)
+
+
+def truth_of(statement: Term, model: Model, slack: float | None = None) -> bool | None:
+    """None if it is undecided. A statement whose premise fails is true."""
+    truth = _truth(statement, Formulas(model, slack))
+    return True if truth.true.item() else False if truth.false.item() else None
+
+
+def _truth(statement: Term, formulas: Formulas) -> Truth:
+    with formulas.model.arithmetic.precision(), np.errstate(all="ignore"):
+        try:
+            return formulas(prepared(statement))
+        except (Undefined, Undecided):
+            return UNKNOWN
+
+
+class Profile(NamedTuple):
+    """Both sides of the deciding comparison along one index, with the others at their worst."""
+
+    role: str
+    indices: list[int]
+    left: list[float]
+    right: list[float]
+
+
+def profile(statement: Term, model: Model) -> Profile:
+    """Along the first index that has several values, for a plot. Its role is "" if none has."""
+    descent = _Descent(Formulas(model))
+    with model.arithmetic.precision(), np.errstate(all="ignore"):
+        descent.formulas(prepared(statement))
+        descent.find(prepared(statement))
+        role, name, indices = next(iter(descent.ranges), ("", None, [0]))
+        sides: tuple[list[float], list[float]] = [], []
+        for position in range(len(indices)):
+            if name is not None:
+                descent.positions[DEPTHS[name]] = position
+            for side, value in zip(sides, descent.sides(), strict=True):
+                side.append(float(value))
+    return Profile(role, indices, *sides)
+
+
+@cache
+def _printed(formula: Term, quantifiers: tuple[Binding, ...]) -> str:
+    """On a short game, printing a comparison takes as long as computing it."""
+    printer = Printer()
+    for opened in quantifiers:
+        printer.introduce(opened)
+    return printer(formula)
+
+
+class _Descent:
+    """Walks from a formula down to the comparison that decides it."""
+
+    def __init__(self, formulas: Formulas) -> None:
+        self.formulas, self.printer = formulas, Printer()
+        self.path: tuple[Binding, ...] = ()
+        self.positions: Positions = {}
+        self.where: dict[str, Any] = {}
+        self.ranges: list[tuple[str, Term, list[int]]] = []
+        self.values: list[Any] = []
+        self.unmet = "it ranges over nothing"
+        self.doubt, self.lacking = "", ""  # why it is undecided, where that is no tie
+        self.tried: tuple[Any, ...] = ()
+
+    def find(self, formula: Term) -> Case | None:
+        if formula.op in COMPARISONS:
+            return self._case(formula)
+        if formula.op == "apply":
+            return self.find(self.formulas.model.meaning(*spine(formula)))
+        if formula.op in ("forall", "exists"):
+            return self.find(opened_up(formula).body) if self._choose(formula) else None
+        if formula.op == "implies":
+            premise, conclusion = formula.args
+            if self._here(self.formulas(premise).false):
+                self.unmet = f"it needs {_printed(premise, self.path)}"
+                return None
+            met, kept = (self._here(self.formulas(part).true) for part in formula.args)
+            if not (met or kept):
+                self.doubt = f"its premise {_printed(premise, self.path)} is not settled"
+                self._note_gaps(premise)
+            return self.find(conclusion)
+        pick = max if formula.op == "and" else min
+        return self.find(
+            pick(formula.args, key=lambda part: self._here(self.formulas(part).badness))
+        )
+
+    def sides(self) -> list[Number]:
+        return [self._here(value) for value in self.values]
+
+    def _case(self, comparison: Term) -> Case:
+        self.values = [self.formulas.numbers(side) for side in comparison.args]
+        if not all(abs(side) < math.inf for side in self.sides()):
+            self._note_gaps(comparison)
+            self.doubt = "a side has no value, or none that this precision can hold"
+        return Case(self.where, _printed(comparison, self.path), *self.sides())
+
+    def _note_gaps(self, formula: Term) -> None:
+        named = {*subterms(formula)} & self.formulas.numbers.missing
+        self.lacking = self.lacking or ", ".join(sorted(map(self.printer, named)))
+
+    def _choose(self, formula: Term) -> bool:
+        """Go to the value that decides the quantifier, unless its range is empty here."""
+        opened, numbers = opened_up(formula), self.formulas.numbers
+        name, values = opened.name, numbers.known[opened.name]
+        if not len(values):
+            return False
+        instances = self.formulas.instances(formula.op, opened)
+        badness = self._along(instances.badness)
+        pick = np.argmax if formula.op == "forall" else np.argmin
+        self.positions[DEPTHS[name]] = int(pick(badness))
+        if opened.bounds and not self._here(numbers.inside(name, *opened.bounds)):
+            return False
+        where = self.printer.introduce(opened)
+        self.path += (opened,)
+        is_open = not opened.bounds and not self._here(self.formulas(formula).true)
+        if is_open and self._along(instances.true).all():
+            shown = range(len(instances.true))
+            self.tried = tuple(self._value(name, n) for n in shown)
+            self.doubt = (
+                f"it holds at the {len(shown)} points tried, but nothing covers all {where}"
+            )
+        if name in opened.body.free:
+            letter = self.printer.names[name]
+            self.where[ROLES.get(letter, letter)] = self._value(name, self.positions[DEPTHS[name]])
+            if opened.bounds and len(values) > 1:
+                self.ranges.append((ROLES.get(letter, letter), name, values.ravel().tolist()))
+        return True
+
+    def _value(self, name: Term, position: int) -> Any:
+        values = self.formulas.numbers.known[name][position]
+        return list(self._here(values, 1)) if name.sort == VECTOR else self._here(values)
+
+    def _along(self, array: Array) -> Array:
+        """The entries along the first axis, at the positions chosen for the outer ones."""
+        return self._here(np.moveaxis(array, 0, -1), 1)
+
+    def _here(self, array: Any, trailing: int = 0) -> Any:
+        """The entry at the positions chosen so far. `trailing` axes are left whole."""
+        if not isinstance(array, np.ndarray):
+            return array
+        lengths = array.shape[: array.ndim - trailing]
+        depths = range(len(lengths) - 2, -2, -1)
+        entry = array[
+            tuple(self.positions.get(n, 0) % size for n, size in zip(depths, lengths, strict=True))
+        ]
+        return entry.item() if isinstance(entry, np.generic) else entry

@@ -1,0 +1,152 @@
+"""The truth of formulas: certainly true, certainly false or neither, and by what margin."""
+
+import math
+from fractions import Fraction
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from regretcheck.core.compiler.evaluation.covering import Trial, try_everywhere
+from regretcheck.core.compiler.evaluation.model import Model
+from regretcheck.core.compiler.evaluation.numbers import (
+    Numbers,
+    Undefined,
+    index_for,
+    is_exact,
+    spanning,
+)
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Array
+from regretcheck.proofs.kernel.terms import COMPARISONS, Term, coerce
+from regretcheck.proofs.notation import Binding, binding, spine
+
+NARROWEST = 1e-300  # the margin of a violation whose sides are equal, as in 1 < 1
+
+
+class Truth(NamedTuple):
+    """`margin` is (left − right)/max(|left|, |right|) of the deciding comparison. It is above 0
+    for a violation and for nothing else, and it is −∞ where a premise fails.
+    """
+
+    true: Array
+    false: Array
+    margin: Array
+
+    @property
+    def badness(self) -> Array:
+        return self.margin + 8 * self.false + 4 * ~(self.true | self.false)
+
+    @staticmethod
+    def of(true: bool, false: bool, margin: float) -> "Truth":
+        return Truth(np.array([true]), np.array([false]), np.array([margin], float))
+
+
+UNKNOWN = Truth.of(False, False, 0)
+EMPTY = {"forall": Truth.of(True, False, -math.inf), "exists": Truth.of(False, True, 2)}
+
+
+class Formulas:
+    """`slack` is how far a comparison may fail, relative to the size of its terms.
+
+    Only in Arb with no slack is it `rigorous`. Otherwise a ∀ goes by the points tried.
+    """
+
+    def __init__(self, model: Model, slack: float | None = None) -> None:
+        arithmetic = model.arithmetic
+        self.model, self.rigorous = model, isinstance(arithmetic, Arb) and slack is None
+        rounding = 0 if self.rigorous else Fraction(1, 2 ** (model.bits * 2 // 3))
+        self.slack = Fraction(rounding if slack is None else slack)
+        self.numbers = Numbers(model, screening=arithmetic == FLOAT64 and slack is None)
+        self.trials: dict[Term, Trial] = {}
+        self.refining = False  # whether some ∀ is being tried on many cells or points
+        self._truths: dict[Term, Truth] = {}
+
+    def __call__(self, formula: Term) -> Truth:
+        if formula not in self._truths:
+            self._truths[formula] = self._decide(formula)
+        return self._truths[formula]
+
+    def assign(self, name: Term, values: Array) -> None:
+        """Give a variable these values, and forget all that followed from its old ones."""
+        if name in self.numbers.known:
+            self._truths = {it: self._truths[it] for it in self._truths if name not in it.free}
+        self.numbers.assign(name, values)
+
+    def value_or_nan(self, term: Term) -> Array:
+        try:
+            return self.numbers.rounded(self.numbers(term))
+        except Undefined:
+            return self.numbers.rounded(math.nan)
+
+    def _decide(self, formula: Term) -> Truth:
+        if formula.op in COMPARISONS:
+            try:
+                return self._compare(formula)
+            except Undefined:  # The rest of the statement may do without this part.
+                return UNKNOWN
+        if formula.op == "apply":
+            return self(self.model.meaning(*spine(formula)))
+        if formula.op in ("forall", "exists"):
+            return self._quantify(formula)
+        a = self(formula.args[0])
+        if formula.op == "implies" and a.false.all():
+            return Truth(a.false, a.true, np.full(a.margin.shape, -np.inf))
+        b = self(formula.args[1])
+        if formula.op == "implies":
+            return Truth(a.false | b.true, a.true & b.false, np.where(a.false, -np.inf, b.margin))
+        if formula.op == "and":
+            return Truth(a.true & b.true, a.false | b.false, np.maximum(a.margin, b.margin))
+        return Truth(a.true | b.true, a.false & b.false, np.minimum(a.margin, b.margin))
+
+    def _compare(self, comparison: Term) -> Truth:
+        op, numbers = comparison.op, self.numbers
+        left, right = (numbers(side) for side in comparison.args)
+        exact = is_exact(left) and is_exact(right)
+        if exact:
+            left, right = (np.atleast_1d(np.asarray(side, object)) for side in (left, right))
+        else:
+            left, right = numbers.rounded(left), numbers.rounded(right)
+        gap = abs(left - right) if op == "eq" else left - right
+        if comparison.args[0] is comparison.args[1]:  # No enclosure would show that tie.
+            gap = np.zeros(gap.shape, gap.dtype)
+        allowed: Array | int = 0
+        if self.slack and not exact and not np.all(gap <= 0):
+            sizes = sum(numbers.size(coerce(side)) for side in comparison.args)
+            allowed = sizes * numbers.rounded(self.slack)
+        true, false = (gap < 0, gap >= allowed) if op == "lt" else (gap <= allowed, gap > allowed)
+        if gap.dtype == float:  # an overflow decides nothing
+            true, false = true & np.isfinite(gap), false & np.isfinite(gap)
+        scale = np.where(abs(left) > abs(right), abs(left), abs(right))
+        margin = np.nan_to_num((gap / np.where(scale > 0, scale, 1)).astype(float))
+        margin = np.where(false, np.maximum(margin, NARROWEST), np.minimum(margin, 0))
+        return Truth(true, false, margin)
+
+    def _quantify(self, formula: Term) -> Truth:
+        opened, trial = opened_up(formula), None
+        if opened.bounds is None:
+            trial = self.trials[formula] = try_everywhere(self, opened)
+            self.assign(opened.name, trial.points)
+        elif not len(self.numbers.indices(opened.name, *opened.bounds)):
+            return EMPTY[formula.op]
+        parts: list[Any] = [*self.instances(formula.op, opened)]
+        true, false, margin = parts
+        if formula.op == "exists":
+            return Truth(true.any(axis=0), false.all(axis=0) & (trial is None), margin.min(axis=0))
+        true, false = true.all(axis=0), false.any(axis=0)
+        if trial and self.rigorous:
+            true = trial.covered & ~false
+        return Truth(true, false, margin.max(axis=0))
+
+    def instances(self, op: str, opened: Binding) -> Truth:
+        """The body at each value that the variable has now, along the first axis."""
+        name, truth = opened.name, self(opened.body)
+        inside = self.numbers.inside(name, *opened.bounds) if opened.bounds else True
+        parts = (np.where(inside, *pair) for pair in zip(truth, EMPTY[op], strict=True))
+        return Truth(*(spanning(name, part, len(self.numbers.known[name])) for part in parts))
+
+
+@cache
+def opened_up(formula: Term) -> Binding:
+    """The quantifier, with a variable that has an axis of its own."""
+    first = binding(formula)
+    return binding(formula, index_for(first.name.sort, formula.free, *(first.bounds or [formula])))

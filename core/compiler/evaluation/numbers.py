@@ -1,0 +1,316 @@
+"""The values of numeric terms, for all values of their indices at once.
+
+Each index has an axis of its own, counted from the right; the last axis is that of the games.
+Integers are always exact. So is any other rational that has no index in it, because no
+enclosure ever decides ⌈log₂(256)/2⌉ or G = 1.
+"""
+
+import math
+import operator
+from fractions import Fraction
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+
+from regretcheck.core.compiler.evaluation.model import Model, Table
+from regretcheck.core.numbers.arithmetic import Array, Number, ends
+from regretcheck.proofs.errors import InputError, Undecided
+from regretcheck.proofs.kernel.terms import INT, Sort, Term, fresh
+from regretcheck.proofs.notation import spine
+from regretcheck.proofs.paper.algorithm import expert
+from regretcheck.proofs.setting import D, x
+from regretcheck.proofs.signs import evident_sign
+
+Value = Any  # an int or a Fraction, or an array of integers or of the run's numbers
+DEPTHS: dict[Term, int] = {}  # of each index: its axis is −2 − depth
+RING: dict[str, Any] = {op: getattr(operator, op) for op in ("add", "sub", "mul", "neg")}
+MOST_KEPT = 4096  # larger arrays are computed again, so that memory stays near the record's
+LARGEST_EXACT_POWER = 4096
+LARGEST_ARRAY = 2**26
+_TOO_LARGE = f"the statement needs more than {LARGEST_ARRAY:,} numbers at once on this game"
+
+
+class Undefined(InputError):
+    """A term has no value on this game, as with 1/λ at λ = 0."""
+
+
+class _Long(np.ndarray):
+    """Python's integers, where int64 would wrap."""
+
+
+def is_exact(value: Value) -> bool:
+    return not isinstance(value, np.ndarray) or isinstance(value, _Long) or value.dtype.kind == "i"
+
+
+@cache
+def index_for(sort: Sort, free: frozenset[Term], *identity: object) -> Term:
+    """A variable on the first axis that none of these variables uses."""
+    name = fresh(sort)
+    DEPTHS[name] = 1 + max((DEPTHS[other] for other in free), default=-1)
+    return name
+
+
+@cache
+def instance(function: Term, argument: Term) -> Term:
+    return function(argument)
+
+
+def along(name: Term, values: Array) -> Array:
+    """Lay the first axis of the values along the variable's own."""
+    return values.reshape(len(values), *[1] * (DEPTHS[name] + 1), *values.shape[1:])
+
+
+def spanning(name: Term, value: Array, length: int) -> Array:
+    """The value, with the variable's axis in front at full length."""
+    shape = np.broadcast_shapes(np.shape(value), (length, *[1] * (DEPTHS[name] + 1)))
+    return np.broadcast_to(value, shape)
+
+
+def gather(array: Array, positions: Array, axis: int) -> Array:
+    """`take_along_axis` on the first or the last axis, with broadcasting of the others."""
+    array, positions = np.moveaxis(array, axis, -1), np.asarray(positions)[..., None]
+    rank = max(array.ndim, positions.ndim)
+    array, positions = (a.reshape((1,) * (rank - a.ndim) + a.shape) for a in (array, positions))
+    return np.take_along_axis(array, positions, -1)[..., 0]
+
+
+class Numbers:
+    """`missing` names each symbol that was read where the run has no value for it. Such an entry is
+    NaN, which stands for any real number.
+    """
+
+    def __init__(self, model: Model, screening: bool = False) -> None:
+        self.model, self.arithmetic = model, model.arithmetic
+        self.known: dict[Term, Value] = dict(model.values)
+        self.missing = set(model.incomplete)
+        self.work = 0  # how many numbers have been computed
+        self._screening = screening
+        self._sizes: dict[Term, Array] = {}
+
+    def __call__(self, term: Term) -> Value:
+        if term in self.known and not isinstance(self.known[term], Table):
+            return self.known[term]
+        value = self._compute(term)
+        self.work += np.size(value)
+        if term.op == "sum" or np.size(value) <= MOST_KEPT:
+            self.known.setdefault(term, value)
+        return value
+
+    def assign(self, name: Term, values: Array) -> None:
+        if name in self.known:
+            self.known = {it: self.known[it] for it in self.known if name not in it.free}
+            self._sizes = {it: self._sizes[it] for it in self._sizes if name not in it.free}
+        self.known[name] = values
+
+    def rounded(self, value: Value) -> Array:
+        """The value as an array in the run's arithmetic."""
+        if not is_exact(value):
+            return value
+        return self.arithmetic.array(np.atleast_1d(np.asarray(value, dtype=object)))
+
+    def size(self, term: Term) -> Array:
+        """What the term would be if nothing in it cancelled: the scale of its rounding error."""
+        if term in self._sizes:
+            return self._sizes[term]
+        size = self._size(term)
+        if term.op == "sum" or size.size <= MOST_KEPT:
+            self._sizes[term] = size
+        return size
+
+    def _size(self, term: Term) -> Array:
+        if term.op in ("add", "sub"):
+            return self.size(term.args[0]) + self.size(term.args[1])
+        if term.op == "mul":
+            return self._product(term, *map(self.size, term.args))
+        if term.op == "neg":
+            return self.size(term.args[0])
+        if term.op == "apply" and spine(term)[0] not in self.known:
+            return self.size(self.model.meaning(*spine(term)))
+        if spine(term)[0] in (x, expert):
+            return abs(self(term)) + self._point_floor
+        if term.op == "sum" and term not in self.model.values:
+            return self.rounded(self._sum(term, self.size))
+        return abs(self.rounded(self(term))) + (term.op in ("ln", "log2"))
+
+    @cached_property
+    def _point_floor(self) -> Array:
+        """A point that should be 0 is off by some roundings of D, which the slack must cover.
+
+        A search must not overlook plays that are far smaller than D, so it goes by their size.
+        """
+        reach = self.rounded(self(D))
+        if self._screening:
+            tables = [self.known[name] for name in (x, expert) if name in self.known]
+            reach = np.minimum(reach, max(np.nanmax(abs(table.values)) for table in tables))
+        return reach * self.rounded(Fraction(64, 2 ** (self.model.bits // 3)))
+
+    def _compute(self, term: Term) -> Value:
+        if term.op == "number":
+            return int(term.label[0]) if term.sort == INT else term.label[0]
+        if term.op == "sum":
+            return self._sum(term, self)
+        if term.op in ("apply", "symbol"):
+            return self._look_up(*spine(term))
+        distinct = {arg: self(arg) for arg in dict.fromkeys(term.args)}
+        values = [distinct[arg] for arg in term.args]
+        if not any(isinstance(value, np.ndarray) for value in values):
+            exact = _exactly(term, *values)
+            if exact is not None:
+                return exact
+        _require_room(*values)
+        if term.sort == INT and term.op in RING and all(map(is_exact, values)):
+            return _whole(term.op, values)
+        if term.op == "mul":
+            return self._product(term, *map(self.rounded, values))
+        if term.op == "sqrt" and evident_sign(term.args[0]) is not None:
+            return self.arithmetic.root(self.rounded(values[0]))
+        return self._approximately(term.op, *map(self.rounded, values))
+
+    def _product(self, term: Term, a: Array, b: Array) -> Array:
+        """In the kernel's logic 1/0 is some real number, so 0/0 is 0. AdaGrad's step meets that."""
+        if self.missing:
+            return np.where(a == 0, a, np.where(b == 0, b, a * b))
+        if term.args[1].op != "inv":
+            return a * b
+        by_zero = self.rounded(self(term.args[1].args[0])) == 0
+        return np.where(by_zero & (a == 0), a, a * b) if by_zero.any() else a * b
+
+    def _approximately(self, op: str, a: Array, *others: Array) -> Value:
+        number = self.arithmetic
+        if op in RING:
+            return RING[op](a, *others)
+        match op:
+            case "inv":
+                return 1 / np.where(a == 0, self.rounded(math.nan), a)
+            case "log2":
+                return number.log(a) / number.log(self.rounded(2))
+            case "pow2":
+                return number.exp(a * number.log(self.rounded(2)))
+            case "ceil":
+                return self._ceiling(a)
+            case "real":
+                return a
+        functions: dict[str, Any] = {"exp": number.exp, "ln": number.log, "sqrt": number.sqrt}
+        return (functions | {"max": number.maximum, "min": number.minimum})[op](a, *others)
+
+    def _ceiling(self, a: Array) -> Array:
+        """Integers, unless an entry is unknown or its ball holds one."""
+        if a.dtype == float:
+            return np.ceil(a).astype(int) if (abs(a) < 2**53).all() else np.ceil(a)
+        ceilings = np.asarray(np.frompyfunc(_ceiling, 1, 1)(a))
+        if all(type(entry) is int for entry in ceilings.flat):
+            return ceilings.view(_Long)
+        return self.arithmetic.array(ceilings)
+
+    def _look_up(self, head: Term, arguments: list[Term]) -> Value:
+        if head not in self.known:
+            return self(self.model.meaning(head, arguments))
+        table = self.known[head]
+        is_table = isinstance(table, Table)  # else a vector that a quantifier ranges over
+        origin, shape = (table.origin, table.values.shape) if is_table else ((1,), table.shape[-1:])
+        positions, lacking = [], np.False_
+        for argument, first, length in zip(arguments, origin, shape, strict=False):
+            index = self.integers(argument)
+            outside = (index < first) | (index >= first + length)
+            positions.append(np.where(outside, first, index).astype(int) - first)
+            lacking = lacking | outside
+        _require_room(*positions)
+        if is_table:
+            values = table.values[(*positions, np.arange(shape[-1]))]
+        else:
+            values = gather(table, positions[0], -1)
+        if not lacking.any():
+            return values
+        self.missing.add(head)
+        return np.where(lacking, self.rounded(math.nan), values)
+
+    def integers(self, index: Term) -> Array:
+        if not is_exact(value := self(index)):
+            raise Undecided(f"the precision does not settle the index {index}")
+        return np.asarray(value)
+
+    def indices(self, name: Term, low: Term, high: Term) -> Array:
+        """Let the variable run from the least value of `low` to the largest of `high`."""
+        if any(other.sort != INT for other in low.free | high.free):
+            raise Undecided(f"the range {low}..{high} is beyond the evaluator")
+        if name not in self.known:
+            first, last = int(self.integers(low).min()), int(self.integers(high).max())
+            if last - first > LARGEST_ARRAY:
+                raise Undecided(_TOO_LARGE)
+            self.known[name] = along(name, _whole("add", [np.arange(last + 1 - first), first]))
+        return self.known[name]
+
+    def inside(self, name: Term, low: Term, high: Term) -> Array:
+        """Where the variable is in its range, which may depend on outer indices."""
+        index, first, last = self.known[name], self.integers(low), self.integers(high)
+        _require_room(index, first, last)
+        return np.asarray((first <= index) & (index <= last))
+
+    def _sum(self, term: Term, evaluate: Any) -> Value:
+        low, high, summand = term.args
+        name = index_for(INT, term.free, low, high)
+        count = len(self.indices(name, low, high))
+        if count == 0:
+            return Fraction(0)
+        summands = spanning(name, self.rounded(evaluate(instance(summand, name))), count)
+        first, last = self.integers(low), self.integers(high)
+        if first.size > 1:
+            return np.where(self.inside(name, low, high), summands, self.rounded(0)).sum(axis=0)
+        if last.size == 1:
+            return summands.sum(axis=0)
+        start = np.broadcast_to(self.rounded(0), summands[:1].shape)
+        partial = np.concatenate([start, summands.cumsum(axis=0)])
+        return gather(partial, np.maximum(last - first.item() + 1, 0).astype(int), 0)
+
+
+def _require_room(*values: Value) -> None:
+    if math.prod(map(np.size, values)) > LARGEST_ARRAY < np.broadcast(*values).size:
+        raise Undecided(_TOO_LARGE)
+
+
+def _whole(op: str, values: list[Value]) -> Array:
+    """A ring operation on integers, of which some are arrays."""
+    largest = [max(int(np.max(abs(value), initial=0)), 1) for value in values]
+    fits = (math.prod if op == "mul" else sum)(largest) < 2**62
+    result = RING[op](*(np.asarray(value, np.int64 if fits else object) for value in values))
+    return result if fits else result.view(_Long)
+
+
+def _ceiling(number: Number) -> int | float:
+    if not abs(number) < 2**LARGEST_EXACT_POWER:
+        return math.nan
+    if abs(number) < 0.5:  # Its ends may be too small to write out.
+        return 1 if number > 0 else 0 if number <= 0 else math.nan
+    low, high = map(math.ceil, ends(number))
+    return low if low == high else math.nan
+
+
+def _exactly(term: Term, a: Fraction, *others: Fraction) -> Fraction | int | None:
+    """The term's value at rational arguments, if that is rational too."""
+    op = term.op
+    if (op == "inv" and a == 0) or (op in ("ln", "log2") and a <= 0) or (op == "sqrt" and a < 0):
+        raise Undefined(f"{term} is undefined")
+    if op in RING:
+        return RING[op](a, *others)
+    top, bottom = a.as_integer_ratio()
+    match op:
+        case "real":
+            return Fraction(a)
+        case "inv":
+            return 1 / a
+        case "ceil":
+            return math.ceil(a)
+        case "max" | "min":
+            return (max if op == "max" else min)(a, *others)
+        case "sqrt" if (root := Fraction(math.isqrt(top), math.isqrt(bottom))) ** 2 == a:
+            return root
+        case "log2" if (top * bottom).bit_count() == 1:
+            return Fraction(top.bit_length() - bottom.bit_length())
+        case "pow2" if bottom == 1 and abs(top) <= LARGEST_EXACT_POWER:
+            return Fraction(2) ** top
+        case "ln" if a == 1:
+            return Fraction(0)
+        case "exp" if a == 0:
+            return Fraction(1)
+    return None

@@ -1,0 +1,1 @@
+"""Domains, losses and games, and their files."""

@@ -1,0 +1,139 @@
+"""A game: a domain, a sequence of losses, and constants that meet the paper's assumptions."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from regretcheck.core.games.domains import Ball, Box, Domain
+from regretcheck.core.games.losses import Block as Block
+from regretcheck.core.games.losses import Loss as Loss
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, ends
+from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.rationals import Exact, approximately, positive, rational
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What a learner knows before the first round."""
+
+    dimension: int
+    horizon: int
+    G: float
+    D: float
+    lam: float
+    delta: float
+    domain: Domain
+
+
+@dataclass(frozen=True, init=False)
+class Game:
+    """A game that meets Assumptions 1–3, which construction checks exactly over the whole domain.
+
+    `delta` defaults to 1/D². A witness also names its `claim`, or its `learner` and `bound`.
+    """
+
+    domain: Domain
+    G: Fraction
+    D: Fraction
+    lam: Fraction
+    delta: Fraction
+    losses: tuple[Loss | Block, ...]
+    claim: str | None = None
+    learner: str | None = None
+    bound: str | None = None
+
+    def __init__(
+        self,
+        domain: Domain,
+        G: Exact,
+        D: Exact,
+        lam: Exact,
+        delta: Exact | None = None,
+        losses: Iterable[Loss | Block] = (),
+        claim: str | None = None,
+        learner: str | None = None,
+        bound: str | None = None,
+    ) -> None:
+        G, D, lam = positive(G, "G"), positive(D, "D"), rational(lam, "lambda")
+        delta = positive(1 / D**2, "delta = 1/D²") if delta is None else positive(delta, "delta")
+        if lam < 0:
+            raise InputError(f"lambda must be 0 or more, not {approximately(lam)}")
+        vars(self).update(domain=domain, G=G, D=D, lam=lam, delta=delta, losses=tuple(losses))
+        vars(self).update(claim=claim, learner=learner, bound=bound)
+        self._check_diameter()
+        for place, loss, _ in self.sequence.written():
+            self._check_loss(loss, place)
+
+    @cached_property
+    def sequence(self) -> Block:
+        return Block(self.losses)
+
+    @property
+    def horizon(self) -> int:
+        return self.sequence.horizon
+
+    @property
+    def dimension(self) -> int:
+        return self.domain.dimension
+
+    @property
+    def problem(self) -> Problem:
+        G, D, lam, delta = map(FLOAT64.number, (self.G, self.D, self.lam, self.delta))
+        return Problem(self.dimension, self.horizon, G, D, lam, delta, self.domain)
+
+    def rounds(self) -> Iterator[Loss]:
+        """The loss of each round, in order."""
+        return self.sequence.rounds()
+
+    def _check_diameter(self) -> None:
+        squared = self.domain.squared_diameter
+        if squared > self.D**2:
+            raise InputError(
+                f"the domain breaks Assumption 2: its diameter is "
+                f"{_overshoot(squared, Fraction(), self.D, 'D')}"
+            )
+
+    def _check_loss(self, loss: Loss, place: str) -> None:
+        if len(loss.linear) != self.dimension:
+            raise InputError(
+                f"unequal dimensions: {place}.linear has {len(loss.linear)} coordinates "
+                f"and the domain has {self.dimension}"
+            )
+        if loss.curvature < self.lam:
+            raise InputError(
+                f"{place} breaks Assumption 3: its curvature is {approximately(loss.curvature)}, "
+                f"which is {approximately(self.lam - loss.curvature)} below "
+                f"lambda = {approximately(self.lam)}"
+            )
+        squared, extra = _largest_gradient(loss, self.domain)
+        if extra > self.G or squared > (self.G - extra) ** 2:
+            raise InputError(
+                f"{place} breaks Assumption 1: on the domain its gradient's norm reaches "
+                f"{_overshoot(squared, extra, self.G, 'G')}"
+            )
+
+
+def _largest_gradient(loss: Loss, domain: Domain) -> tuple[Fraction, Fraction]:
+    """(a, b) such that the largest norm of the gradient on the domain is √a + b."""
+    c = loss.curvature
+    match domain:
+        case Box(lower, upper):
+            sides = zip(lower, upper, loss.linear, strict=True)
+            slopes = [max(c * high + b, -(c * low + b)) for low, high, b in sides]
+            extra = Fraction()
+        case Ball(center, radius):
+            slopes = [c * x + b for x, b in zip(center, loss.linear, strict=True)]
+            extra = c * radius
+    return sum((slope * slope for slope in slopes), Fraction()), extra
+
+
+def _overshoot(squared: Fraction, extra: Fraction, limit: Fraction, name: str) -> str:
+    root = ends(Arb(64).sqrt(squared))[1]
+    room = limit - extra
+    # This form of √a + b − limit keeps its digits when the limit is only just broken.
+    excess = (squared - room**2) / (root + room) if room > 0 else root - room
+    return (
+        f"{approximately(root + extra)}, which is {approximately(excess)} above "
+        f"{name} = {approximately(limit)}"
+    )

@@ -1,0 +1,202 @@
+"""Games as JSON files."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from difflib import get_close_matches
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from regretcheck.core.games.domains import Ball, Box, Domain
+from regretcheck.core.games.game import Game
+from regretcheck.core.games.losses import MAX_NESTING, MAX_NUMBERS, Block, Loss
+from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.rationals import excerpt, rational, to_text
+
+FORMAT = 1
+MAX_BYTES = 256 * 2**20
+
+_LABELS = ("claim", "learner", "bound")
+_TOO_DEEP = f"losses are nested too deeply: the limit is {MAX_NESTING} levels"
+
+
+def load_game(path: str | PathLike[str]) -> Game:
+    """Read a game file. Anything wrong with it is an `InputError` that names the cause."""
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    with _at(str(path)):
+        if len(content) > MAX_BYTES:
+            raise InputError(f"the file is too large: the limit is {MAX_BYTES >> 20} MiB")
+        if content.count(b",") >= MAX_NUMBERS:
+            raise InputError(f"the file holds too many values: the limit is {MAX_NUMBERS:,}")
+        return game_from_json(_decode(content))
+
+
+def save_game(game: Game, path: str | PathLike[str]) -> None:
+    """Write a game file, one loss a line. It replaces any file at that path."""
+    fields = game_to_json(game)
+    losses = ",\n".join(f"  {json.dumps(loss)}" for loss in fields.pop("losses"))
+    head = "".join(f" {json.dumps(key)}: {json.dumps(value)},\n" for key, value in fields.items())
+    Path(path).write_text(f'{{\n{head} "losses": [\n{losses}\n ]\n}}\n', encoding="utf-8")
+
+
+def game_to_json(game: Game) -> dict[str, Any]:
+    """The object that a game file holds."""
+    domain = game.domain
+    if isinstance(domain, Box):
+        shape = {"lower": _numbers(domain.lower), "upper": _numbers(domain.upper)}
+    else:
+        shape = {"center": _numbers(domain.center), "radius": _number(domain.radius)}
+    constants = {"G": game.G, "D": game.D, "lambda": game.lam, "delta": game.delta}
+    return {
+        "format": FORMAT,
+        **{key: getattr(game, key) for key in _LABELS if getattr(game, key) is not None},
+        "domain": {"kind": domain.kind, **shape},
+        **{key: _number(value) for key, value in constants.items()},
+        "losses": [_loss_to_json(item) for item in game.losses],
+    }
+
+
+def game_from_json(data: object) -> Game:
+    """The game that a decoded game file describes."""
+    required = ["domain", "G", "D", "lambda", "losses"]
+    fields = _fields(data, required, ["format", "delta", *_LABELS])
+    if rational(fields.get("format", FORMAT), "format") != FORMAT:
+        raise InputError(f"format {fields['format']} is unknown: this version reads {FORMAT}")
+    for key in _LABELS:
+        if type(fields.get(key, "")) is not str:
+            raise InputError(f"{key} must be a string, not {excerpt(fields[key])}")
+    with _at("domain"):
+        domain = _domain(fields["domain"])
+    return Game(
+        domain,
+        fields["G"],
+        fields["D"],
+        fields["lambda"],
+        fields.get("delta"),
+        _losses(fields["losses"], "losses", 1),
+        **{key: fields.get(key) for key in _LABELS},
+    )
+
+
+class _Literal(str):
+    """A JSON number, kept as text so that it is read exactly and within the limits."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _decode(content: bytes) -> object:
+    try:
+        return json.loads(
+            content,
+            parse_float=_Literal,
+            parse_int=_Literal,
+            parse_constant=_Literal,
+            object_pairs_hook=_without_repeats,
+        )
+    except json.JSONDecodeError as error:
+        rest = error.doc[error.pos : error.pos + 20]
+        found = excerpt(rest) if rest else "the end of the file"
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"malformed JSON at {place}: {error.msg}, but found {found}") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"malformed JSON: {error}") from None
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise InputError(f"the key {excerpt(key)} is given twice")
+        fields[key] = value
+    return fields
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _fields(data: object, required: Sequence[str], optional: Sequence[str]) -> dict[str, Any]:
+    """The object's fields under their proper names. Letter case does not matter, null is absent."""
+    if not isinstance(data, dict):
+        raise InputError(f"expected an object with {', '.join(required)}, not {excerpt(data)}")
+    names = {name.lower(): name for name in (*required, *optional)}
+    pairs = []
+    for key, value in data.items():
+        typed = key.strip().lower()
+        if typed not in names:
+            near = get_close_matches(typed, names, n=1)
+            known = ", ".join(names.values())
+            hint = f"did you mean {names[near[0]]!r}?" if near else f"the keys are {known}"
+            raise InputError(f"unknown key {excerpt(key)}: {hint}")
+        if value is not None:
+            pairs.append((names[typed], value))
+    fields = _without_repeats(pairs)
+    for name in required:
+        if name not in fields:
+            raise InputError(f"the key {name!r} is missing")
+    return fields
+
+
+def _domain(data: object) -> Domain:
+    kind = _fields(data, ["kind"], ["lower", "upper", "center", "radius"])["kind"]
+    match str(kind).strip().lower():
+        case "box":
+            fields = _fields(data, ["kind", "lower", "upper"], [])
+            return Box(_list(fields["lower"], "lower"), _list(fields["upper"], "upper"))
+        case "ball":
+            fields = _fields(data, ["kind", "center", "radius"], [])
+            return Ball(_list(fields["center"], "center"), fields["radius"])
+    raise InputError(f"kind must be 'box' or 'ball', not {excerpt(kind)}")
+
+
+def _losses(data: object, place: str, level: int) -> list[Loss | Block]:
+    if level > MAX_NESTING:
+        raise InputError(_TOO_DEEP)
+    return [_item(item, f"{place}[{n}]", level) for n, item in enumerate(_list(data, place))]
+
+
+def _item(data: object, place: str, level: int) -> Loss | Block:
+    with _at(place):
+        if "losses" not in _fields(data, [], ["curvature", "linear", "repeat", "losses"]):
+            fields = _fields(data, ["curvature", "linear"], ["repeat"])
+            linear = _list(fields["linear"], "linear")
+            return Loss(fields["curvature"], linear, fields.get("repeat", 1))
+        fields = _fields(data, ["losses"], ["repeat"])
+    losses = _losses(fields["losses"], f"{place}.losses", level + 1)
+    with _at(place):
+        return Block(losses, fields.get("repeat", 1))
+
+
+def _list(data: object, name: str) -> list[Any]:
+    if not isinstance(data, list):
+        raise InputError(f"{name} must be a list, not {excerpt(data)}")
+    return data
+
+
+def _loss_to_json(item: Loss | Block) -> dict[str, Any]:
+    if isinstance(item, Block):
+        return {"repeat": item.repeat, "losses": [_loss_to_json(inner) for inner in item.losses]}
+    repeat = {"repeat": item.repeat} if item.repeat > 1 else {}
+    return {"curvature": _number(item.curvature), "linear": _numbers(item.linear), **repeat}
+
+
+def _number(value: Fraction) -> Any:
+    """Small integers as JSON numbers, and the rest as strings, which no other reader rounds."""
+    return int(value) if value.denominator == 1 and abs(value) < 10**9 else to_text(value)
+
+
+def _numbers(values: Sequence[Fraction]) -> Any:
+    return [_number(value) for value in values]

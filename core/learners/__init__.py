@@ -1,0 +1,1 @@
+"""Finding a learner, starting it, and calling it round by round."""

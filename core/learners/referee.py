@@ -1,0 +1,127 @@
+"""Calling a user's learner: every call is guarded, and every answer checked."""
+
+import math
+import reprlib
+import traceback
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from regretcheck.core.games.game import Problem
+from regretcheck.core.learners.loading import BuiltIn
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.proofs.errors import InputError
+
+# A play may lie outside the domain by SLACK·D, plus SLACK_ULPS spacings of its own float type at
+# the size ‖x‖ + D.
+SLACK = 1e-9
+SLACK_ULPS = 16
+DOUBLE, SINGLE = 2.0**-52, 2.0**-23  # the relative spacings of float64 and float32
+
+Result = TypeVar("Result")
+
+
+class Misbehaved(Exception):
+    """A user's learner raised, hung, or answered as no learner may. Round 0 is its construction.
+
+    After a `fatal` one its process is lost, or trying again would cost a whole timeout.
+    """
+
+    def __init__(self, round: int, cause: str, fatal: bool = False, traceback: str = "") -> None:
+        super().__init__(round, cause)
+        self.round, self.cause, self.fatal, self.traceback = round, cause, fatal, traceback
+
+    def __str__(self) -> str:
+        when = f"in round {self.round}" if self.round else "when it was created"
+        return f"the learner {self.cause} {when}"
+
+
+class Referee:
+    """Checks the form of a learner's answers, and blames it for whatever its code raises."""
+
+    round: int = 0
+    spacing = DOUBLE  # of the coarsest float type that an answer had
+    blamed: ClassVar[tuple[type[BaseException], ...]] = Exception, SystemExit
+
+    def call(self, action: Callable[[], Result]) -> Result:
+        try:
+            return action()
+        except Misbehaved as fault:
+            fault.round = self.round
+            raise
+        except self.blamed as error:
+            frames = traceback.extract_tb(error.__traceback__)[2:]  # the learner's own
+            raise Misbehaved(
+                self.round,
+                f"raised {type(error).__name__}: {str(error)[:300]}",
+                traceback="".join(traceback.format_list(frames[-6:])).rstrip(),
+            ) from error
+
+    def play_of(self, learner: Any, dimension: int) -> Array:
+        play = self.numbers(self.call(lambda: learner.predict()), "played")
+        if play.shape != (dimension,):
+            cause = f"played the shape {play.shape} in place of ({dimension},)"
+            raise Misbehaved(self.round, cause)
+        return play
+
+    def experts_of(self, learner: Any, dimension: int) -> Array | None:
+        # Many learners keep a list called `experts`, which is no offer to show them.
+        shown = self.call(lambda: callable(getattr(learner, "experts", None)))
+        answer = self.call(lambda: learner.experts()) if shown else None
+        if answer is None:
+            return None
+        points = self.numbers(answer, "gave the experts")
+        if points.ndim == 1 and dimension in (1, len(points)):  # MATLAB drops an axis of length 1
+            return points.reshape(-1, dimension)
+        if points.shape[1:] != (dimension,):
+            cause = f"gave experts of the shape {points.shape} in place of (experts, {dimension})"
+            raise Misbehaved(self.round, cause)
+        return points
+
+    def numbers(self, answer: Any, verb: str) -> Array:
+        try:
+            given = np.asarray(answer)
+            if answer is not None and given.dtype.kind in "fiuO":
+                self.spacing = SINGLE if given.dtype == np.float32 else self.spacing
+                return np.array(given, float, ndmin=1)
+            cause = ""
+        except Exception as error:
+            cause = f" ({error})"
+        cause = f"{verb} {reprlib.repr(answer)}, which is not an array of numbers{cause}"
+        raise Misbehaved(self.round, cause)
+
+
+class Refereed:
+    """A learner in one game, which raises `Misbehaved` as soon as it does, or leaves the domain."""
+
+    def __init__(self, factory: Factory, problem: Problem) -> None:
+        if not (0 < min(problem.G, problem.D) <= max(problem.G, problem.D) < math.inf):
+            raise InputError("G or D is outside the range of float64, which this learner uses")
+        self.problem, self.referee = problem, Referee()
+        self.excursion = 0.0  # how far a play has left the domain, at most
+        self.size = problem.D  # the largest ‖x‖ + D
+        if isinstance(factory, BuiltIn):  # Its refusal of a problem is no misbehaviour.
+            self._learner: Any = factory(problem)
+        else:
+            self._learner = self.referee.call(lambda: factory(problem))
+
+    def predict(self) -> Array:
+        referee, D = self.referee, self.problem.D
+        referee.round += 1
+        x = referee.play_of(self._learner, self.problem.dimension)
+        size = math.hypot(*x) + D
+        if not size < math.inf:
+            raise Misbehaved(referee.round, f"played {'NaN' if np.isnan(x).any() else 'infinity'}")
+        distance = self.problem.domain.distance(x)
+        if distance > SLACK * D + SLACK_ULPS * referee.spacing * size:
+            raise Misbehaved(referee.round, f"left the domain by {distance:.3g}")
+        self.excursion, self.size = max(self.excursion, distance), max(self.size, size)
+        return x
+
+    def update(self, gradient: Array) -> None:
+        self.referee.call(lambda: self._learner.update(gradient))
+
+    def experts(self) -> Array | None:
+        return self.referee.experts_of(self._learner, self.problem.dimension)

@@ -1,0 +1,1 @@
+"""The three number types, and printing their digits."""

@@ -1,0 +1,191 @@
+"""The regret of a game to digits that can be relied on, by the cheapest way that gives them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_UP, Context, Decimal
+from fractions import Fraction
+from math import log10
+
+from regretcheck.core.games.game import Game
+from regretcheck.core.learners.loading import BuiltIn, learner_name
+from regretcheck.core.learners.machine import Machine
+from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Mpmath, Number, ends
+from regretcheck.core.numbers.digits import certain_digits
+from regretcheck.core.numbers.precision import FIRST_BITS, PrecisionLost, with_rising_precision
+from regretcheck.core.runs.estimate import estimate_regret, fits_floats
+from regretcheck.core.runs.play import play_script
+from regretcheck.core.runs.run import Progress, Script, Watcher
+from regretcheck.core.runs.transcript import play_program
+from regretcheck.proofs.errors import InputError, Undecided
+
+MAX_ACCURACY = 1 << 15
+# The work of a game is T times the numbers in the experts' points and matrices. In Arb, QUICK takes
+# about a second and BEARABLE about a minute. Four runs in mpmath take MPMATH_COST times as long.
+QUICK, BEARABLE, MPMATH_COST = 60_000, 3_000_000, 30
+# An estimate with fewer right bits than this is given only if nothing better is bearable.
+GOOD_ESTIMATE = 20
+# How many bits beyond the accuracy each number type may use.
+ARB_SPARE, MPMATH_SPARE = 8192, 2048
+
+# A ball about the regret, and the arithmetic that gave it.
+Answer = tuple[Number, Arithmetic]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """A learner's regret on a game."""
+
+    game: Game
+    learner: str
+    # An Arb ball. It is proved to hold the regret if `certified`, and else estimated to.
+    enclosure: Number
+    certified: bool
+    # What the answer came from.
+    arithmetic: Arithmetic
+    # The best fixed point.
+    comparator: tuple[str, ...]
+    # True for a user's learner: the regret is that of the program's plays, rounding included.
+    transcript: bool
+    most_digits: int
+
+    @property
+    def digits(self) -> str:
+        """The regret in decimal, with every digit right. Too near 0 for any digit, "0 ± error"."""
+        return certain_digits(self.enclosure, self.most_digits)
+
+    @property
+    def error(self) -> str:
+        """A bound on the distance from `digits` to any point of the enclosure."""
+        shown = Fraction(Decimal(self.digits.partition(" ")[0]))
+        distance = max(abs(end - shown) for end in ends(self.enclosure))
+        upward = Context(2, ROUND_UP, MIN_EMIN, MAX_EMAX)
+        return f"{upward.divide(distance.numerator, distance.denominator):g}"
+
+    @property
+    def regret(self) -> float:
+        return float(self.digits.partition(" ")[0])
+
+
+def measure(
+    game: Game,
+    learner: Factory,
+    bits: int | None = None,
+    progress: Progress | None = None,
+    watch: Watcher | None = None,
+) -> Measurement:
+    """The regret, right to `bits` bits if given. Raises `Undecided` where no digit is safe."""
+    if bits is not None and not 8 <= bits <= MAX_ACCURACY:
+        raise InputError(f"bits must be from 8 to {MAX_ACCURACY}, not {bits}")
+    script, accuracy = Script.of_game(game), bits or FLOAT64.bits
+    arithmetic: Arithmetic = Arb(accuracy + FIRST_BITS)
+    if isinstance(learner, BuiltIn):
+        regret, arithmetic = _Methods(script, learner, progress).best(bits)
+        if watch:
+            _watch(script, Machine(learner, script.frame, arithmetic), watch, progress)
+    else:
+        regret = play_program(script, learner, arithmetic, False, progress, watch).regret
+    digits = int(accuracy * log10(2))
+    return Measurement(
+        game,
+        learner_name(learner),
+        regret,
+        isinstance(arithmetic, Arb),
+        arithmetic,
+        _comparator(script, Arb(accuracy + FIRST_BITS), digits),
+        not isinstance(learner, BuiltIn),
+        digits,
+    )
+
+
+@dataclass(frozen=True)
+class _Methods:
+    script: Script
+    learner: BuiltIn
+    progress: Progress | None
+
+    def best(self, bits: int | None) -> Answer:
+        if bits is not None:
+            answer = self._enclosed(bits) or self._in_mpmath(bits)
+            if answer is None:
+                raise Undecided(f"the precision budget ran out before the regret had {bits} bits")
+            return answer
+        d, K, M = Machine(self.learner, self.script.frame, FLOAT64).layout
+        work, bits = self.script.frame.horizon * (K * d + M * d * d), FLOAT64.bits
+        # Where one way is quick, it also spares compiling the learner.
+        quick = work * (MPMATH_COST if M else 1) <= QUICK
+        if quick and (answer := self._enclosed(bits) or self._in_mpmath(bits)):
+            return answer
+        estimate = self._in_floats()
+        if estimate is not None and self._is_sharp(estimate, GOOD_ESTIMATE, zero=40):
+            return estimate, FLOAT64
+        if not quick and work <= BEARABLE and (answer := self._enclosed(bits)):
+            return answer
+        if not quick and work * MPMATH_COST <= BEARABLE and (answer := self._in_mpmath(bits)):
+            return answer
+        if estimate is not None and "±" not in certain_digits(estimate):
+            return estimate, FLOAT64
+        cause = "leaves their range" if estimate is None else "is too sensitive to their rounding"
+        raise Undecided(
+            f"no digit of the regret is safe. In floats this run {cause}, and more precision "
+            "takes long: to spend that time, ask for an accuracy, such as --bits 20"
+        )
+
+    def _in_floats(self) -> Number | None:
+        with suppress(PrecisionLost):
+            if fits_floats(self.script):
+                return estimate_regret(self.script, self.learner, FLOAT64, self.progress)
+        return None
+
+    def _enclosed(self, bits: int) -> Answer | None:
+        def attempt(balls: Arb) -> Answer:
+            return play_script(self.script, self.learner, balls, False, self.progress).regret, balls
+
+        return None if self.learner.full_matrix else self._rising(attempt, bits, ARB_SPARE)
+
+    def _in_mpmath(self, bits: int) -> Answer | None:
+        def attempt(balls: Arb) -> Answer:
+            floats = Mpmath(balls.bits)
+            return estimate_regret(self.script, self.learner, floats, self.progress), floats
+
+        return self._rising(attempt, bits, MPMATH_SPARE)
+
+    def _rising(self, attempt: Callable[[Arb], Answer], bits: int, spare: int) -> Answer | None:
+        def sharp(balls: Arb) -> Answer | None:
+            answer = attempt(balls)
+            return answer if self._is_sharp(answer[0], bits + 8, zero=bits + 256) else None
+
+        with suppress(Undecided):
+            return with_rising_precision(sharp, max(FIRST_BITS, bits + 64), bits + spare)
+        return None
+
+    def _is_sharp(self, regret: Number, bits: int, zero: int) -> bool:
+        """Whether that many bits are known, or the regret is 0 to `zero` bits of its scale."""
+        if not regret.is_finite():
+            return False
+        (low, high), frame = ends(regret), self.script.frame
+        if low <= 0 <= high:
+            return high - low <= self.script.scale * frame.G[0] * frame.D[0] / 2**zero
+        return high - low <= abs(low) * Fraction(1, 2**bits)
+
+
+def _watch(script: Script, machine: Machine, watch: Watcher, progress: Progress | None) -> None:
+    """Play the game once more, in the arithmetic that settled it, for the watcher to see."""
+    table, u = machine.arithmetic.array(script.table), machine.state.play.copy()
+    for done, schedule in script.stretches(machine.stretch):
+        history = machine.history(len(schedule) + 1)
+        history[0] = machine.memory[: machine.layout.recorded]
+        machine.advance(table, schedule, u, history[1:])
+        past = machine.layout.view(history)
+        with machine.arithmetic.precision():
+            watch(machine.position(past.play[:-1]), past.gradient[1:] * machine.G)
+        if progress:
+            progress(done + len(schedule), script.frame.horizon)
+
+
+def _comparator(script: Script, balls: Arb, digits: int) -> tuple[str, ...]:
+    frame = script.frame
+    with balls.precision():
+        u = balls.array(frame.origin) + balls.array(frame.D) * frame.minimiser(script.total, balls)
+    return tuple(certain_digits(x, digits) for x in u)

@@ -1,0 +1,95 @@
+"""Exact numbers, read from and written as text."""
+
+import re
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from numbers import Integral, Real
+
+from regretcheck.proofs.errors import InputError
+
+MAX_DIGITS = 4000
+MAX_EXPONENT = 1000
+
+Exact = Fraction | int | float | str
+
+_LARGEST = 10**MAX_EXPONENT
+_LONGEST = 10 ** (MAX_DIGITS // 2 - 1)
+_NUMBER = re.compile(r"[+-]?(?:\d+/\d+|(?:\d+\.?\d*|\.\d+)(?:[eE](?P<exponent>[+-]?\d+))?)")
+
+
+def rational(value: object, name: str = "a number") -> Fraction:
+    """The exact value of a number, or of a string such as "0.1", "1e-6" or "1/30"."""
+    if type(value) is Fraction:
+        number = value
+    elif isinstance(value, str | Decimal):
+        number = _parse(str(value), name)
+    elif isinstance(value, bool) or not isinstance(value, Real):
+        raise InputError(f"{name} must be a number, not {excerpt(value)}")
+    elif isinstance(value, Integral):
+        number = Fraction(int(value))
+    elif abs(float(value)) < float("inf"):
+        number = Fraction(float(value))
+    else:
+        raise InputError(f"{name} must be a finite number, not {value}")
+    top, bottom = abs(number.numerator), number.denominator
+    if max(top, bottom) > _LARGEST:
+        if top > bottom * _LARGEST or top * _LARGEST < bottom:
+            raise _out_of_range(name)
+        if max(top, bottom) >= _LONGEST:
+            raise InputError(f"{name} has too many digits: the limit is {MAX_DIGITS // 2 - 1}")
+    return number
+
+
+def positive(value: Exact, name: str) -> Fraction:
+    number = rational(value, name)
+    if number <= 0:
+        raise InputError(f"{name} must be positive, not {approximately(number)}")
+    return number
+
+
+def _parse(text: str, name: str) -> Fraction:
+    if len(text) > MAX_DIGITS:
+        raise InputError(f"{name} is {len(text)} characters long: the limit is {MAX_DIGITS}")
+    # Text pasted from a paper has a typographic minus.
+    plain = "/".join(part.strip() for part in text.replace("−", "-").split("/"))
+    match = _NUMBER.fullmatch(plain)
+    if not match:
+        raise InputError(
+            f"{name} must be a finite number such as 2, 0.5, 1e-6 or 1/30, not {excerpt(text)}"
+        )
+    if abs(int(match["exponent"] or 0)) > MAX_EXPONENT + MAX_DIGITS:
+        raise _out_of_range(name)
+    try:
+        return Fraction(plain)
+    except ZeroDivisionError:
+        raise InputError(f"{name} divides by zero: {excerpt(text)}") from None
+
+
+def _out_of_range(name: str) -> InputError:
+    return InputError(
+        f"{name} is out of range: a number is 0, or from 1e-{MAX_EXPONENT} to 1e{MAX_EXPONENT} "
+        "in size"
+    )
+
+
+def excerpt(value: object) -> str:
+    """The start of a user's value, for a message."""
+    text = repr(value)
+    return text if len(text) <= 40 else text[:37] + "..."
+
+
+def to_text(number: Fraction) -> str:
+    """The shorter of the exact decimal and "p/q"."""
+    ratio = str(number)
+    with localcontext(prec=len(ratio)):
+        decimal = (Decimal(number.numerator) / number.denominator).normalize()
+    forms = [f"{decimal:f}", ratio, f"{decimal:e}".replace("e+", "e")]
+    return min(forms, key=len) if decimal == number else ratio
+
+
+def approximately(number: Fraction, root: bool = False) -> str:
+    """Seven digits of a number or of its square root, at any size, for a message."""
+    with localcontext(prec=7):
+        decimal = Decimal(number.numerator) / number.denominator
+        decimal = (decimal.sqrt() if root else decimal).normalize()
+    return f"{decimal:f}" if -5 <= decimal.adjusted() < 7 else f"{decimal:e}"
