@@ -1,32 +1,52 @@
-"""All the words for writing a statement of your own, in one import.
+"""All the words for writing an algorithm or a statement of your own, in one import.
 
 Rounds and coordinates count from 1. `x(t)` is the play and `g(t)` its gradient, `x(t, j)` and
-`g(t, j)` are their coordinates, `f(t, u)` is a loss, and `best` is the best fixed point. Numbers
-are exact, so write `3 * G / 2` or `Fraction(3, 2)` in place of 1.5.
+`g(t, j)` are their coordinates, `f(t, u)` is a loss, and `best` is the best fixed point. Arithmetic
+acts on vectors coordinate by coordinate. Numbers are exact: 0.9 means 9/10.
 """
 
-from regretcheck.proofs.kernel.terms import Term, equal, implies, total
+from fractions import Fraction
+
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.primitives import (
+    average,
+    newton_step,
+    normalised,
+    project,
+    summed,
+)
+from regretcheck.proofs.kernel.terms import Term, implies, total
 from regretcheck.proofs.notation import (
-    Predicate,
-    Vector,
     ceil,
     coordinates,
     d,
     dot,
     every,
     exp,
+    experts,
+    i,
+    k,
     ln,
     log2,
     maximum,
     minimum,
     minus,
+    norm,
     norm2,
+    over_coordinates,
+    over_experts,
     points,
+    pow2,
+    printed_as,
     sqrt,
+    t,
 )
+from regretcheck.proofs.operators import equal
 from regretcheck.proofs.setting import (
     D,
+    D_inf,
     G,
+    G_inf,
     T,
     best,
     delta,
@@ -34,28 +54,20 @@ from regretcheck.proofs.setting import (
     f,
     g,
     lam,
+    norm_inf,
     over_rounds,
     regret,
     rounds,
+    steps,
     x,
 )
 
 __all__ = [  # noqa: RUF022
-    "T", "d", "G", "D", "lam", "delta", "x", "g", "f", "best", "regret",
-    "ceil", "exp", "ln", "log2", "maximum", "minimum", "sqrt",
-    "distance2", "dot", "minus", "norm", "norm2", "over_coordinates", "over_rounds", "total",
-    "coordinates", "equal", "every", "implies", "points", "rounds", "steps",
+    "T", "d", "G", "D", "lam", "delta", "G_inf", "D_inf", "x", "g", "f", "best", "regret",
+    "Fraction", "ceil", "exp", "ln", "log2", "maximum", "minimum", "pow2", "sqrt",
+    "distance2", "dot", "minus", "norm", "norm2", "norm_inf",
+    "over_coordinates", "over_experts", "over_rounds", "total",
+    "coordinates", "equal", "every", "experts", "implies", "points", "rounds", "steps",
+    "Algorithm", "Term", "t", "i", "k", "printed_as",
+    "average", "newton_step", "normalised", "project", "summed",
 ]  # fmt: skip
-
-
-def norm(a: Vector) -> Term:
-    return sqrt(norm2(a))
-
-
-def over_coordinates(summand: Predicate) -> Term:
-    return total(1, d, summand)
-
-
-def steps(body: Predicate) -> Term:
-    """Every round but the last, so that the body may speak of x(t + 1)."""
-    return every(1, T - 1, body)

@@ -12,9 +12,10 @@ from functools import cache, reduce
 
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import Term, coerce
-from regretcheck.proofs.notation import ceil, d, exp, ln, log2, maximum, minimum, pow2, sqrt
+from regretcheck.proofs.notation import ceil, d, exp, ln, log2, maximum, minimum, sqrt
+from regretcheck.proofs.operators import raised
 from regretcheck.proofs.rationals import excerpt, rational
-from regretcheck.proofs.setting import D, G, T, delta, lam
+from regretcheck.proofs.setting import D, D_inf, G, G_inf, T, delta, lam
 from regretcheck.proofs.signs import evident_sign
 
 MAX_LENGTH = 1000
@@ -23,6 +24,7 @@ MAX_DEPTH = 100
 MAX_OPERATIONS = 1000
 
 NAMES = {"T": coerce(T), "d": coerce(d), "G": G, "D": D, "lam": lam, "delta": delta}
+NAMES |= {"G_inf": G_inf, "D_inf": D_inf}
 _UNARY: dict[str, Callable[[Term], Term]] = {
     "log": ln,
     "ln": ln,
@@ -152,15 +154,10 @@ def _quotient(top: Term, bottom: Term) -> Term:
 
 
 def _power(base: Term, exponent: Term) -> Term:
-    """Whole and half powers stay algebraic, so they are exact and allow a base of 0."""
     power = _value(exponent)
-    if power is None or power.denominator > 2:
-        return pow2(exponent) if _value(base) == 2 else exp(exponent * ln(base))
-    count = abs(power.numerator)
-    if count > MAX_DEPTH:
+    if power is not None and power.denominator <= 2 and abs(power.numerator) > MAX_DEPTH:
         raise _too_deep()
-    product = (base if power.denominator == 1 else sqrt(base)) ** count if count else coerce(1)
-    return product if power >= 0 else 1 / product
+    return raised(base, exponent)
 
 
 _OPERATORS: dict[type, Callable[[Term, Term], Term]] = {

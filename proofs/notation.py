@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from fractions import Fraction
+from functools import cache, partial
+from numbers import Integral
+from typing import Any, NamedTuple
 
+from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import (
     INT,
     PROP,
@@ -39,6 +44,30 @@ class Glyph(NamedTuple):
 
 
 GLYPHS: dict[Term, Glyph] = {}
+LONGEST_DECIMAL = 12  # in significant digits
+_GREEK = {
+    "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "eta": "η",
+    "theta": "θ", "lambda": "λ", "mu": "μ", "nu": "ν", "xi": "ξ", "pi": "π", "rho": "ρ",
+    "sigma": "σ", "tau": "τ", "phi": "φ", "psi": "ψ", "omega": "ω",
+}  # fmt: skip
+
+
+def glyph_for(name: str, raised: bool = False) -> Glyph:
+    """A Greek letter's name is printed as that letter."""
+    stem = name.rstrip("0123456789'")
+    letter, rest = {"lam": "lambda", "eps": "epsilon"}.get(stem, stem), name[len(stem) :]
+    letter = next((word for word, greek in _GREEK.items() if greek == letter), letter)
+    if letter in _GREEK:
+        return Glyph(
+            _GREEK[letter] + rest, f"{{\\{letter}{rest}}}" if rest else f"\\{letter}", raised
+        )
+    return Glyph(
+        name, name if len(name) == 1 else rf"\mathit{{{name}}}".replace("_", r"\_"), raised
+    )
+
+
+def printed_as(name: Term, text: str, latex: str = "") -> None:
+    GLYPHS[name] = GLYPHS[name]._replace(text=text, latex=latex or text)
 
 
 def symbol(name: str, *sorts: Sort, glyph: Glyph | None = None) -> Term:
@@ -110,16 +139,34 @@ def subterms(term: Term) -> Iterator[Term]:
             pending.extend(reversed(part.args))
 
 
-def symbols(term: Term) -> frozenset[Term]:
-    return frozenset(part for part in subterms(term) if part.op == "symbol")
+def symbols(*terms: Term) -> frozenset[Term]:
+    return frozenset(part for term in terms for part in subterms(term) if part.op == "symbol")
+
+
+def substituted(term: Term, values: Mapping[Term, Term]) -> Term:
+    """The term with each of these parts replaced by its value, all at once."""
+
+    @cache
+    def visit(part: Term) -> Term:
+        if part in values:
+            return values[part]
+        if not part.args or not any(old.free <= part.free for old in values):
+            return part
+        return Term(part.op, *map(visit, part.args), label=part.label)
+
+    return visit(term)
 
 
 def replace(term: Term, old: Term, new: Term) -> Term:
-    if term is old:
-        return new
-    if not term.args or not old.free <= term.free:
-        return term
-    return Term(term.op, *(replace(arg, old, new) for arg in term.args), label=term.label)
+    return substituted(term, {old: new})
+
+
+def conjuncts(formula: Term) -> list[Term]:
+    return (
+        [it for part in formula.args for it in conjuncts(part)]
+        if formula.op == "and"
+        else [formula]
+    )
 
 
 def spine(term: Term) -> tuple[Term, list[Term]]:
@@ -131,15 +178,50 @@ def spine(term: Term) -> tuple[Term, list[Term]]:
     return term, arguments
 
 
+def decimal(value: Any) -> Any:
+    """A float as the short decimal that it was typed as, and anything else as it is."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return int(value)
+    if not isinstance(value, float):
+        return value
+    if not math.isfinite(value) or float(f"{value:.{LONGEST_DECIMAL}g}") != value:
+        raise InputError(
+            f"{value} is no short decimal. Numbers are exact here, so write a quotient as "
+            "Fraction(1, 3) or G / 3, and a root as sqrt(2)"
+        )
+    return Fraction(repr(float(value)))
+
+
+def is_vector(value: Any) -> bool:
+    return value.sort == VECTOR if isinstance(value, Term) else callable(value)
+
+
+def at(value: Any, j: Term) -> Any:
+    """A vector's coordinate. A number stands for itself in each."""
+    return value(j) if is_vector(value) else decimal(value)
+
+
+def as_vector(value: Any) -> Term:
+    return function(INT, lambda j: coerce(at(value, j)))
+
+
+def pointwise(operation: Callable[..., Term], *operands: Any) -> Term:
+    """The operation on numbers, or on vectors coordinate by coordinate."""
+    if any(map(is_vector, operands)):
+        return as_vector(lambda j: operation(*(at(operand, j) for operand in operands)))
+    return operation(*map(decimal, operands))
+
+
 def _operation(op: str) -> Callable[..., Term]:
-    return lambda *operands: Term(op, *map(coerce, operands))
+    return partial(pointwise, lambda *operands: Term(op, *map(coerce, operands)))
 
 
 exp, ln, log2, pow2, sqrt, ceil, maximum, minimum = map(
     _operation, ("exp", "ln", "log2", "pow2", "sqrt", "ceil", "max", "min")
 )
 
-d = symbol("d", INT)
+d, k = symbol("d", INT), symbol("k", INT)  # the last coordinate, and the last expert
+t, i, j = (variable(name, INT) for name in "tij")  # in a definition: any round, expert, coordinate
 in_C = symbol("in_C", VECTOR, PROP)
 
 
@@ -147,13 +229,17 @@ def dot(a: Vector, b: Vector) -> Term:
     return total(1, d, lambda j: a(j) * b(j))
 
 
-def minus(a: Vector, b: Vector) -> Vector:
-    return lambda j: a(j) - b(j)
+def minus(a: Vector, b: Vector) -> Term:
+    return function(INT, lambda j: a(j) - b(j))
 
 
 def norm2(a: Vector, weights: Vector | None = None) -> Term:
     """‖a‖², or its square in the norm of diag(weights)."""
     return dot(a, a) if weights is None else total(1, d, lambda j: weights(j) * a(j) ** 2)
+
+
+def norm(a: Vector) -> Term:
+    return sqrt(norm2(a))
 
 
 def _curried(body: Callable[..., Term], bind: Callable[[Predicate], Term]) -> Term:
@@ -192,6 +278,18 @@ def some(low: Operand, high: Operand, body: Predicate) -> Term:
 
 def coordinates(body: Predicate) -> Term:
     return every(1, d, body)
+
+
+def over_coordinates(summand: Predicate) -> Term:
+    return total(1, d, summand)
+
+
+def experts(body: Predicate) -> Term:
+    return every(0, k, body)
+
+
+def over_experts(summand: Predicate) -> Term:
+    return total(0, k, summand)
 
 
 class Binding(NamedTuple):

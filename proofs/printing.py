@@ -6,7 +6,17 @@ from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
-from regretcheck.proofs.kernel.terms import INT, PROP, REAL, VECTOR, Sort, Term, coerce, fresh
+from regretcheck.proofs.kernel.terms import (
+    INT,
+    PROP,
+    REAL,
+    VECTOR,
+    Sort,
+    Term,
+    abstract,
+    coerce,
+    fresh,
+)
 from regretcheck.proofs.notation import (
     ABBREVIATIONS,
     GLYPHS,
@@ -60,6 +70,8 @@ LAYOUTS = {
     "log2": ("log₂(@)", r"\log_2\left(@\right)"),
     "pow2": ("2^(@)", "2^{@}"),
     "sqrt": ("√(@)", r"\sqrt{@}"),
+    "power": ("@^(@)", "{@}^{@}"),
+    "absolute": ("|@|", r"\left|@\right|"),
     "ceil": ("⌈@⌉", r"\left\lceil @\right\rceil"),
     "max": ("max{@, @}", r"\max\left\{@, @\right\}"),
     "min": ("min{@, @}", r"\min\left\{@, @\right\}"),
@@ -121,6 +133,14 @@ class Printer:
             return self.lay("member", name, self.lay("range", *map(self, opened.bounds)))
         return self.lay("member", name, "C") if opened.over_C else name
 
+    def by_coordinate(self, j: Term, body: Term) -> str:
+        """The vector with this coordinate j. Where j only picks components, it is left out."""
+        if not _only_picks(j, body):
+            return self(abstract(j, body))
+        outer, self._silent = self._silent, j
+        text, self._silent = self(body), outer
+        return text
+
     def _christen(
         self, name: Term, bounds: Iterable[Term] | None, over_C: bool, scope: Term
     ) -> str:
@@ -138,6 +158,9 @@ class Printer:
     def _folded(self, term: Term) -> Piece | None:
         for named in reversed(ABBREVIATIONS):
             if named.body.op == term.op and (arguments := named.arguments(term)) is not None:
+                if named.name in LAYOUTS:
+                    levels = [Level.ATOM] * (len(arguments) - 1) + [Level.SUM]
+                    return Piece(self.lay(named.name, *map(self, arguments, levels)), Level.POWER)
                 self.used[named] = None
                 return Piece(self._indexed(named.glyph, arguments))
         return None
@@ -182,7 +205,9 @@ class Printer:
         indices: list[list[str]] = [[], []]
         inputs: list[str] = []
         for argument in arguments:
-            if argument.sort != INT:
+            if argument.op == "lambda" and argument.sort == VECTOR:
+                inputs.append(self.by_coordinate(index := fresh(INT), argument(index)))
+            elif argument.sort != INT:
                 inputs.append(self(argument))
             elif argument is not self._silent:
                 indices[bool(inputs)].append(self(argument).replace(" ", " " * self.latex))
@@ -241,7 +266,7 @@ class Printer:
         """Σ over coordinates as a norm or an inner product, where j only picks components."""
         if body.op != "mul" or not all(j in factor.free for factor in body.args):
             return None
-        if any(j in part.args and part.op != "apply" for part in subterms(body)):
+        if not _only_picks(j, body):
             return None
         outer, self._silent = self._silent, j
         a, b = body.args
@@ -263,6 +288,10 @@ class Printer:
         text = self.lay(term.op, self.introduce(opened), self(opened.body))
         del self.names[opened.name]
         return Piece(text, Level.ATOM if term.op == "lambda" else Level.QUANTIFIER)
+
+
+def _only_picks(j: Term, body: Term) -> bool:
+    return not any(j in part.args and part.op != "apply" for part in subterms(body))
 
 
 def usual_names(sort: Sort, bounds: Iterable[Term] | None = None, over_C: bool = False) -> str:

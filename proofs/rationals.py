@@ -1,5 +1,6 @@
 """Exact numbers, read from and written as text."""
 
+import math
 import re
 from decimal import Decimal, localcontext
 from fractions import Fraction
@@ -9,6 +10,7 @@ from regretcheck.proofs.errors import InputError
 
 MAX_DIGITS = 4000
 MAX_EXPONENT = 1000
+GRAIN = Fraction(1, 10**12)  # irrational lengths are rounded towards 0 to this share of their unit
 
 Exact = Fraction | int | float | str
 
@@ -70,6 +72,14 @@ def _out_of_range(name: str) -> InputError:
         f"{name} is out of range: a number is 0, or from 1e-{MAX_EXPONENT} to 1e{MAX_EXPONENT} "
         "in size"
     )
+
+
+def truncated(number: Fraction) -> Fraction:
+    return math.trunc(number / GRAIN) * GRAIN
+
+
+def root_below(number: Fraction) -> Fraction:
+    return math.isqrt(math.floor(number / GRAIN**2)) * GRAIN
 
 
 def excerpt(value: object) -> str:

@@ -27,16 +27,26 @@ T = symbol("T", INT)
 G, D = symbol("G", REAL), symbol("D", REAL)
 lam = symbol("lam", REAL, glyph=Glyph("λ", r"\lambda"))
 delta = symbol("delta", REAL, glyph=Glyph("δ", r"\delta"))
+# The least bounds on a coordinate of a gradient, and on one of a difference of points.
+G_inf = symbol("G_inf", REAL, glyph=Glyph("G∞", r"G_\infty"))
+D_inf = symbol("D_inf", REAL, glyph=Glyph("D∞", r"D_\infty"))
+CONSTANTS = frozenset({T, d, G, D, lam, delta, G_inf, D_inf})
+norm_inf = symbol("norm_inf", VECTOR, REAL, glyph=Glyph("max-norm", r"\operatorname{maxnorm}"))
 f = symbol("f", INT, VECTOR, REAL)
 grad_f = symbol("grad_f", INT, VECTOR, VECTOR, glyph=Glyph("∇f", r"\nabla f"))
 x = symbol("x", INT, VECTOR)
 g = symbol("g", INT, VECTOR)
-squares = symbol("squares", INT, VECTOR, glyph=Glyph("v", "v"))  # Σg² up to a round, if kept
+squares = symbol("squares", INT, VECTOR, glyph=Glyph("v", "v"))  # Σg² up to a round
 best = symbol("best", VECTOR, glyph=Glyph("x*", "{x^*}"))  # on a run: the best fixed point
 
 
 def rounds(body: Predicate) -> Term:
     return every(1, T, body)
+
+
+def steps(body: Predicate) -> Term:
+    """Every round but the last."""
+    return every(1, T - 1, body)
 
 
 def over_rounds(summand: Predicate) -> Term:

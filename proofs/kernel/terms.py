@@ -14,6 +14,7 @@ from weakref import WeakValueDictionary
 
 Sort: TypeAlias = "str | tuple[Sort, Sort]"  # a pair is a function: (argument, result)
 Operand: TypeAlias = "Term | int | Fraction"
+Written: TypeAlias = "Operand | float"
 INT, REAL, PROP = "int", "real", "prop"
 VECTOR = (INT, REAL)
 COMPARISONS = ("le", "lt", "eq")
@@ -95,26 +96,25 @@ class Term:
         return term
 
     # fmt: off
-    def __add__(self, other: Operand) -> Term: return binary("add", self, other)
-    def __sub__(self, other: Operand) -> Term: return binary("sub", self, other)
-    def __mul__(self, other: Operand) -> Term: return binary("mul", self, other)
-    def __radd__(self, other: Operand) -> Term: return binary("add", other, self)
-    def __rsub__(self, other: Operand) -> Term: return binary("sub", other, self)
-    def __rmul__(self, other: Operand) -> Term: return binary("mul", other, self)
-    def __truediv__(self, other: Operand) -> Term: return quotient(self, other)
-    def __rtruediv__(self, other: Operand) -> Term: return quotient(other, self)
-    def __neg__(self) -> Term: return Term("neg", self)
-    def __le__(self, other: Operand) -> Term: return binary("le", self, other)
-    def __lt__(self, other: Operand) -> Term: return binary("lt", self, other)
-    def __ge__(self, other: Operand) -> Term: return binary("le", other, self)
-    def __gt__(self, other: Operand) -> Term: return binary("lt", other, self)
+    def __add__(self, other: Written) -> Term: return _operate("add", self, other)
+    def __sub__(self, other: Written) -> Term: return _operate("sub", self, other)
+    def __mul__(self, other: Written) -> Term: return _operate("mul", self, other)
+    def __radd__(self, other: Written) -> Term: return _operate("add", other, self)
+    def __rsub__(self, other: Written) -> Term: return _operate("sub", other, self)
+    def __rmul__(self, other: Written) -> Term: return _operate("mul", other, self)
+    def __truediv__(self, other: Written) -> Term: return _operate("div", self, other)
+    def __rtruediv__(self, other: Written) -> Term: return _operate("div", other, self)
+    def __pow__(self, other: Written) -> Term: return _operate("pow", self, other)
+    def __rpow__(self, other: Written) -> Term: return _operate("pow", other, self)
+    def __neg__(self) -> Term: return _operate("neg", self)
+    def __abs__(self) -> Term: return _operate("abs", self)
+    def __le__(self, other: Written) -> Term: return _operate("le", self, other)
+    def __lt__(self, other: Written) -> Term: return _operate("lt", self, other)
+    def __ge__(self, other: Written) -> Term: return _operate("le", other, self)
+    def __gt__(self, other: Written) -> Term: return _operate("lt", other, self)
     def __and__(self, other: Term) -> Term: return Term("and", self, other)
     def __or__(self, other: Term) -> Term: return Term("or", self, other)
     # fmt: on
-
-    def __pow__(self, exponent: int) -> Term:
-        require(type(exponent) is int and exponent >= 1, "an exponent is a positive integer")
-        return self if exponent == 1 else self ** (exponent - 1) * self
 
 
 _INTERNED: WeakValueDictionary[object, Term] = WeakValueDictionary()
@@ -161,6 +161,23 @@ def coerce(operand: Operand, sort: Sort = REAL) -> Term:
         require(type(operand) in (int, Fraction), f"{operand!r} is not an exact number")
         return Term("number", label=(Fraction(operand), sort))
     return Term("real", operand) if (operand.sort, sort) == (INT, REAL) else operand
+
+
+def _operate(op: str, *operands: Any) -> Term:
+    """Decimals, vectors and other exponents are notation, which no rule or axiom uses."""
+    a, b = operands[0], operands[-1]
+    if all(
+        x.sort in (INT, REAL) if type(x) is Term else type(x) in (int, Fraction) for x in (a, b)
+    ):
+        if op == "pow" and type(b) is int and b >= 1:
+            return a if b == 1 else a ** (b - 1) * a
+        if op not in ("pow", "abs"):
+            return (
+                Term(op, a) if op == "neg" else quotient(a, b) if op == "div" else binary(op, a, b)
+            )
+    from regretcheck.proofs.operators import written
+
+    return written(op, *operands)
 
 
 def binary(op: str, left: Operand, right: Operand) -> Term:

@@ -246,9 +246,7 @@ def test_the_integer_gap_between_reals():
 @pytest.mark.parametrize(
     "build",
     [
-        lambda: a * 0.2,
-        lambda: a / 0.5,
-        lambda: a**0.5,
+        lambda: coerce(0.2),
         lambda: a + True,
         lambda: Term("number", label=(0.2, REAL)),
         lambda: Term("number", label=(Fraction(1, 2), INT)),
