@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from regretcheck.proofs.kernel.replay import Kernel, Proof
 from regretcheck.proofs.kernel.terms import Term, require
 from regretcheck.proofs.tactics.reasoning import DRAFT, Fact, Reason, cited, prove
 from regretcheck.proofs.tactics.routine import Citation, Routine
+
+if TYPE_CHECKING:
+    from regretcheck.proofs.algorithms.algorithm import Algorithm
 
 Script = Callable[..., Reason]
 
@@ -37,10 +41,26 @@ class Theory:
 
     def __init__(self, parent: Theory | None = None, learner: str | None = None) -> None:
         self.learner: str | None = learner or (parent.learner if parent else None)
+        is_same = parent is not None and self.learner == parent.learner
+        self.algorithm: Algorithm | None = parent.algorithm if parent and is_same else None
+        # The hypotheses that come from its equations, and the parameters that they leave free.
+        self.derived: frozenset[Term] = parent.derived if parent and is_same else frozenset()
+        self.over: frozenset[Term] = parent.over if parent and is_same else frozenset()
         self._lineage: list[Theory] = [*(parent._lineage if parent else []), self]
         self._hypotheses: dict[str, Term] = {}
         self._lemmas: dict[str, Lemma] = {}
         self._background: list[Citation] = []
+
+    @staticmethod
+    def of_algorithm(
+        algorithm: Algorithm, parent: Theory, derived: Mapping[str, Term], over: frozenset[Term]
+    ) -> Theory:
+        theory = Theory(parent, algorithm.name)
+        for name, formula in derived.items():
+            theory.hypothesis(name, formula)
+        theory.algorithm, theory.over = algorithm, over
+        theory.derived = parent.derived.union(derived.values())
+        return theory
 
     @property
     def hypotheses(self) -> dict[str, Term]:
@@ -55,6 +75,14 @@ class Theory:
         require(name not in self.hypotheses, f"there is already a hypothesis {name}")
         self._hypotheses[name] = formula
         return self._citable(Citation("hypothesis", name, formula), evident)
+
+    def cite(self, name: str) -> Callable[..., Fact]:
+        """A hypothesis by its name, for a script to call."""
+        require(
+            name in self.hypotheses,
+            f"there is no hypothesis {name}: there are {', '.join(self.hypotheses)}",
+        )
+        return cited(Citation("hypothesis", name, self.hypotheses[name]))
 
     def lemma(
         self, statement: Term, name: str = "", evident: bool = False

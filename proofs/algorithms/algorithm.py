@@ -1,0 +1,456 @@
+"""`Algorithm`: the one definition from which runs, proofs and tests are derived."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import Any, NamedTuple
+
+from regretcheck.proofs.algorithms.equations import (
+    FIRST,
+    GRADIENT,
+    PLAY,
+    BadDefinition,
+    Equation,
+    Sequence,
+    Time,
+    caller,
+)
+from regretcheck.proofs.algorithms.hypotheses import hypotheses_of, meanings_in
+from regretcheck.proofs.algorithms.plan import Plan, planned, with_first_values
+from regretcheck.proofs.algorithms.primitives import MEANINGS, newton
+from regretcheck.proofs.bounds import parse_bound
+from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.exact import exact_value, needs
+from regretcheck.proofs.kernel.terms import INT, PROP, REAL, Sort, Term, coerce, equal
+from regretcheck.proofs.notation import (
+    GLYPHS,
+    at,
+    conjuncts,
+    d,
+    decimal,
+    glyph_for,
+    i,
+    is_vector,
+    j,
+    k,
+    spine,
+    substituted,
+    symbol,
+    symbols,
+    t,
+)
+from regretcheck.proofs.rationals import excerpt, rational, to_text
+from regretcheck.proofs.setting import CONSTANTS, GAME, T, lam, squares
+from regretcheck.proofs.tactics import Theory
+
+_GAMES_OWN = {it.label[0] for it in CONSTANTS}
+_RESERVED = {"x", "g", "f", "t", "i", "j", "k", "best", "grad_f", "in_C"}
+_RESERVED |= {it.label[0] for it in (*MEANINGS, newton)} - _GAMES_OWN
+_DEFINITION = "sequences", "equations", "requirements", "parameter_names", "values", "shown"
+
+
+class Requirement(NamedTuple):
+    condition: Term
+    place: str
+
+
+@dataclass(frozen=True)
+class Family:
+    """The experts i = 0..k. Each of their quantities takes i first."""
+
+    algorithm: Algorithm
+
+    def constants(self, names: str) -> tuple[Term, ...]:
+        return self.algorithm._declare(names, per_expert=True, timed=False, vector=False)
+
+    def scalars(self, names: str) -> tuple[Term, ...]:
+        return self.algorithm._declare(names, per_expert=True, timed=True, vector=False)
+
+    def vectors(self, names: str) -> tuple[Term, ...]:
+        return self.algorithm._declare(names, per_expert=True, timed=True, vector=True)
+
+
+class Algorithm:
+    """A learner, as equations for its play x and for sequences of its own.
+
+    With a `base` it starts with all that the base has, and its proofs can cite the base's lemmas.
+    Once it has been run or has a claim, it can no longer be changed.
+    """
+
+    def __init__(self, name: str, summary: str = "", base: Algorithm | None = None) -> None:
+        self.name, self.summary, self.place = name, summary, caller()
+        self.original = self  # the one that `using` started from
+        self.sequences: dict[Term, Sequence] = {it.symbol: it for it in (PLAY, GRADIENT)}
+        self.equations: tuple[Equation, ...] = ()
+        self.requirements: tuple[Requirement, ...] = ()
+        self.parameter_names: dict[str, Term] = {}
+        self.values: dict[Term, Term] = {}  # of the parameters, and of k
+        self.shown: dict[str, tuple[Equation, ...]] = {}
+        self.claims: list[Claim] = []
+        self._base, self._is_final = base, False
+        self._settings: dict[str, str] = {}  # the values that differ from the defaults, as text
+        self._variants: dict[str, Algorithm] = {}
+        self._theories: dict[frozenset[Term], Theory] = {}
+        for part in _DEFINITION:
+            setattr(self, part, copy.copy(getattr(base or self, part)))
+
+    def __repr__(self) -> str:
+        return f"Algorithm({self.name!r})"
+
+    def __eq__(self, other: object) -> bool:
+        """A copy that has been pickled is the same algorithm, and is not compiled again."""
+        parts = "name", *_DEFINITION
+        return isinstance(other, Algorithm) and all(
+            vars(self)[it] == vars(other)[it] for it in parts
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Proof scripts do not pickle, and no run needs them."""
+        return vars(self) | {"claims": [], "_base": None, "_variants": {}, "_theories": {}}
+
+    # Writing it.
+
+    def parameters(self, **defaults: Any) -> tuple[Term, ...]:
+        """A default is a number, or a term in T, d, G, D, lam, delta, G_inf and D_inf."""
+        for name, default in defaults.items():
+            # A parameter may be called delta or lam, and is then not the game's.
+            self.parameter_names[name] = parameter = self._symbol(name + "'" * (name in _GAMES_OWN))
+            self.values[parameter] = self._constant(default, f"the default of {name}")
+        return tuple(self.parameter_names[name] for name in defaults)
+
+    def requires(self, *conditions: Term) -> None:
+        """Conditions on the parameters and the game. A game that fails one is not played."""
+        for condition in conditions:
+            if not isinstance(condition, Term) or condition.sort != PROP or condition.free:
+                raise self._refuse(f"{excerpt(condition)} is no condition on parameters")
+            self._check_symbols(condition, {*CONSTANTS, *self.values})
+            self._change(
+                requirements=(
+                    *self.requirements,
+                    *(Requirement(it, caller()) for it in conjuncts(condition)),
+                )
+            )
+        self._check_requirements()
+
+    def vectors(self, names: str) -> tuple[Term, ...]:
+        """Sequences of vectors: m(t) is one of them, and m(t, j) its coordinate."""
+        return self._declare(names, per_expert=False, timed=True, vector=True)
+
+    def scalars(self, names: str) -> tuple[Term, ...]:
+        return self._declare(names, per_expert=False, timed=True, vector=False)
+
+    def experts(self, last: Any) -> Family:
+        """Give it the experts i = 0..k, where k is this whole number, a term in T and d."""
+        if k in self.values:
+            raise self._refuse("it has its experts already")
+        count = coerce(last, INT) if type(last) is int else last
+        if not isinstance(count, Term) or count.sort != INT or count.free:
+            raise self._refuse("the last expert's number must be whole: round it with ceil(...)")
+        self._check_symbols(count, {T, d})
+        self._change(values=self.values | {k: count})
+        return self.family
+
+    @property
+    def family(self) -> Family:
+        """Its experts, which it may have from its base."""
+        if k not in self.values:
+            raise self._refuse("it has no experts yet: give it some with experts(last)")
+        return Family(self)
+
+    def define(self, left: Term, right: Any, name: str = "") -> None:
+        """A recurrence at t or t + 1, or a first value. `name` is that of its hypothesis."""
+        head, arguments = spine(left) if isinstance(left, Term) else (None, [])
+        sequence = self.sequences.get(head) if head is not GRADIENT.symbol else None
+        if sequence is None or len(arguments) != sequence.per_expert + sequence.timed:
+            raise self._refuse(
+                f"cannot define {excerpt(left)}: the left side is x or one of the algorithm's own "
+                "sequences at a round, as in x(t + 1)"
+            )
+        time = Time.of(arguments[-1]) if sequence.timed else FIRST
+        if time is None or time.offset > 1 or (time.relative and time.offset < 0):
+            raise self._refuse(f"cannot define {left}: the round is t, t + 1 or a first one")
+        if sequence.per_expert and arguments[0] is not i:
+            raise self._refuse(f"cannot define {left}: an equation is that of every expert i")
+        equation = self._equation(sequence, time, right, name)
+        for other in self.equations:
+            if other.sequence == sequence and _overlap(time, other.time):
+                raise self._refuse(f"{left} is defined already, in {other.place}")
+        self._change(equations=(*self.equations, equation))
+
+    def shows(self, **quantities: Term | tuple[Term, ...]) -> None:
+        """Add terms in t to the record of a run, under these keys. A tuple's parts are joined
+        along the experts. With the key `experts`, a learner offers those points as `experts()`.
+        """
+        for key, given in quantities.items():
+            parts = []
+            for term in given if isinstance(given, tuple) else [given]:
+                shape = i in term.free, True, is_vector(term)
+                hidden = Sequence(Term("symbol", label=(key, _sort(sum(shape)))), *shape)
+                parts.append(self._equation(hidden, Time(True, 0), term))
+            self._change(shown=self.shown | {key: tuple(parts)})
+
+    def claim(
+        self,
+        id: str,
+        statement: Term,
+        over: Term | Iterable[Term] = (),
+        title: str = "",
+        witness: str | PathLike[str] | None = None,
+        **notes: Any,
+    ) -> Claim:
+        """The claim that the statement holds for every value of the parameters in `over` that
+        `requires` allows. The others have their defaults. `notes` are further fields of `Claim`.
+        """
+        free = frozenset([over] if isinstance(over, Term) else over)
+        if not isinstance(statement, Term) or statement.sort != PROP:
+            raise self._refuse(f"{excerpt(statement)} is no statement: it must compare two sides")
+        if statement.free:
+            index = min(map(str, statement.free))
+            raise self._refuse(
+                f"the claim has a free {index}: bind it, as rounds(lambda t: ...) does"
+            )
+        if unknown := free - {*self.parameter_names.values()}:
+            raise self._refuse(f"{min(map(str, unknown))} is no parameter of {self.name}")
+        self._check_symbols(
+            statement, {*self._symbols, *symbols(*GAME.hypotheses.values()), squares}
+        )
+        self.plan  # noqa: B018 (a bad definition is refused here, and not at the first run)
+        fixed = symbols(statement) & {*self.parameter_names.values()} - free
+        defaults = {
+            f"{it.label[0]}-default": equal(it, self.values[it])
+            for it in self.values
+            if it in fixed
+        }
+        theory = self._theory(free)
+        if extra := _without(defaults | meanings_in(statement, *defaults.values()), theory):
+            theory = Theory.of_algorithm(self, theory, extra, free)
+        self.claims.append(Claim(id, title, theory, statement, witness=witness, **notes))
+        return self.claims[-1]
+
+    # Using it.
+
+    def using(self, **settings: Any) -> Algorithm:
+        """The same algorithm with other parameters, under a name that `load_learner` reads.
+
+        A value is a number, a term, or text in the grammar of bounds.
+        """
+        values, written = dict(self.values), dict(self._settings)
+        for key, given in settings.items():
+            name = self._parameter_called(key)
+            value, written[name] = _setting(given, name)
+            values[self.parameter_names[name]] = self._constant(value, name)
+        listed = ",".join(f"{name}={text}" for name, text in sorted(written.items()))
+        stem = self.name.removesuffix(f":{','.join(map('='.join, sorted(self._settings.items())))}")
+        return self._variant(
+            f"{stem}:{listed}" if listed else stem, values=values, _settings=written
+        )
+
+    def called(self, name: str) -> Algorithm:
+        return self._variant(name)
+
+    def redefined(self, left: Term, right: Any) -> Algorithm:
+        """Another algorithm, in which this equation takes the place of the one for `left`."""
+        changed = Algorithm(self.name, self.summary, base=self)
+        kept = (it for it in self.equations if it.sequence.whole(it.time) is not left)
+        changed._base, changed.equations = None, tuple(kept)
+        changed.define(left, right)
+        return changed
+
+    def __call__(self, problem: Any, arithmetic: Any = None) -> Any:
+        """Start a learner that goes step by step, with `predict()` and `update(gradient)`."""
+        from regretcheck.core.learners.stepwise import start  # The mathematics needs no numerics.
+
+        return start(self, problem, arithmetic)
+
+    @cached_property
+    def plan(self) -> Plan:
+        """With the values of the parameters in their places."""
+        self._is_final = True
+        equations = (equation.with_values(self.parameter_values) for equation in self.equations)
+        return planned(self.sequences, equations, self.place)
+
+    @property
+    def parameter_values(self) -> dict[Term, Term]:
+        return {name: self.values[name] for name in self.parameter_names.values()}
+
+    def written(self, planned: Equation) -> Equation:
+        """The equation of the plan as its author wrote it."""
+        own = (it for it in self.equations if it.sequence == planned.sequence)
+        return next((it for it in own if it.place == planned.place), planned)
+
+    @property
+    def plays_at_t(self) -> bool:
+        """Whether its equation is for x(t), and not for x(t + 1)."""
+        return any(it.defines == (PLAY, Time(True, 0)) for it in self.equations)
+
+    @property
+    def experts_points(self) -> Sequence | None:
+        """The one sequence that it shows as `experts`, if there is one."""
+        parts = self.shown.get("experts", ())
+        return self.sequences.get(spine(parts[0].right)[0]) if len(parts) == 1 else None
+
+    @property
+    def theory(self) -> Theory:
+        """Assumptions 1-3 and the equations, with each parameter at its value."""
+        return self._theory(frozenset())
+
+    @cached_property
+    def conditions(self) -> list[Term]:
+        """What it requires of a game."""
+        self._is_final = True
+        conditions = (substituted(it.condition, self.values) for it in self.requirements)
+        return [condition for condition in conditions if exact_value(condition) is None]
+
+    @property
+    def needs_curvature(self) -> bool:
+        return any(condition is (lam > 0) for condition in self.conditions)
+
+    @property
+    def master(self) -> bool:
+        return "experts" in self.shown
+
+    @cached_property
+    def full_matrix(self) -> bool:
+        return any(newton in symbols(equation.right) for equation in self.equations)
+
+    def _theory(self, over: frozenset[Term]) -> Theory:
+        if over not in self._theories:
+            self._is_final = True
+            fixed = {name: self.values[name] for name in self.values.keys() - over - {k}}
+            equations = (equation.with_values(fixed) for equation in self.equations)
+            found = {"grid-size": equal(k, self.values[k])} if k in self.values else {}
+            found |= hypotheses_of(with_first_values(self.sequences, equations))
+            for number, (condition, _) in enumerate(self.requirements, 1):
+                if exact_value(condition := substituted(condition, fixed)) is None:
+                    found[f"requirement-{number}"] = condition
+            inherits = self._base and not over and self.original is self
+            parent = self._base.theory if self._base and inherits else GAME
+            found = _without(found | meanings_in(*found.values()), parent)
+            self._theories[over] = Theory.of_algorithm(self, parent, found, over)
+        return self._theories[over]
+
+    def _variant(self, name: str, **changes: Any) -> Algorithm:
+        variants = self.original._variants
+        if name != self.name and name not in variants:
+            variant = self._copy(name=name, **changes)
+            variant._check_requirements()
+            variants[name] = variant
+        return variants.get(name, self)
+
+    def _copy(self, **changes: Any) -> Algorithm:
+        self._is_final, twin = True, copy.copy(self)
+        vars(twin).update(changes)
+        for derived in "plan", "conditions":
+            vars(twin).pop(derived, None)
+        return twin
+
+    def _change(self, **parts: Any) -> None:
+        if self._is_final:
+            raise self._refuse(
+                f"{self.name} has been used already: define it whole before its claims"
+            )
+        vars(self).update(parts)
+
+    def _declare(self, names: str, per_expert: bool, timed: bool, vector: bool) -> tuple[Term, ...]:
+        declared = []
+        for name in names.replace(",", " ").split():
+            declared.append(self._symbol(name, per_expert + timed + vector, per_expert and timed))
+            self.sequences[declared[-1]] = Sequence(
+                declared[-1], per_expert, timed, vector, caller()
+            )
+        return tuple(declared)
+
+    def _symbol(self, name: str, indices: int = 0, raised: bool = False) -> Term:
+        self._change()
+        if not name.rstrip("'").isidentifier():
+            raise self._refuse(f"{excerpt(name)} is no name: use letters, digits and _")
+        if name in _RESERVED or name in {it.label[0] for it in self._symbols}:
+            raise self._refuse(f"the name {name} is taken")
+        known = GLYPHS.get(Term("symbol", label=(name, _sort(indices))))
+        return symbol(name, _sort(indices), glyph=known or glyph_for(name, raised))
+
+    @property
+    def _symbols(self) -> set[Term]:
+        return {*CONSTANTS, *MEANINGS, newton, *self.sequences, *self.values}
+
+    def _equation(self, sequence: Sequence, time: Time, right: Any, name: str = "") -> Equation:
+        left = sequence.whole(time)
+        if is_vector(right) and not sequence.vector:
+            raise self._refuse(
+                f"{left} is a scalar, and its right side is a vector: take a norm or dot of it"
+            )
+        number = coerce(at(right, j))
+        if number.sort != REAL:
+            raise self._refuse(f"the right side of {left} is neither a number nor a vector")
+        allowed = {*[i] * sequence.per_expert, *[t] * time.relative, *[j] * sequence.vector}
+        if stray := number.free - allowed:
+            raise self._refuse(
+                f"the right side depends on {min(map(str, stray))}, and {left} does not"
+            )
+        self._check_symbols(number, self._symbols)
+        equation = Equation(sequence, time, number, name, caller())
+        equation.references(self.sequences)
+        return equation
+
+    def _constant(self, value: Any, what: str) -> Term:
+        term = coerce(decimal(value)) if not is_vector(value) else None
+        if term is None or term.sort != REAL or term.free or not symbols(term) <= CONSTANTS:
+            raise self._refuse(f"{what} must be a number, or a term in the game's constants")
+        return term
+
+    def _check_symbols(self, term: Term, allowed: set[Term]) -> None:
+        if unknown := symbols(term) - allowed:
+            name = min(it.label[0] for it in unknown)
+            raise self._refuse(
+                f"{name} is unknown here: it is no parameter or sequence that {self.name} can use"
+            )
+
+    def _check_requirements(self) -> None:
+        for condition, place in self.requirements:
+            if exact_value(substituted(condition, self.values)) is False:
+                raise BadDefinition(place, f"{self.original.name} {needs(condition, self.values)}")
+
+    def _parameter_called(self, key: str) -> str:
+        folded = [name for name in self.parameter_names if name.lower() == key.lower()]
+        if key not in self.parameter_names and len(folded) != 1:
+            known = ", ".join(self.parameter_names) or "none"
+            complaint = f"{self.original.name} has no parameter {excerpt(key)}: it has {known}"
+            raise BadDefinition(self.place, complaint)
+        return key if key in self.parameter_names else folded[0]
+
+    def _refuse(self, complaint: str) -> BadDefinition:
+        return BadDefinition(caller(), complaint)
+
+
+def _sort(indices: int) -> Sort:
+    return (INT, _sort(indices - 1)) if indices else REAL
+
+
+def _overlap(a: Time, b: Time) -> bool:
+    """Whether two equations of one sequence give it a value for the same round."""
+    first, other = sorted([a, b])
+    if not other.relative:
+        return first == other
+    return first.relative or first.offset > other.offset
+
+
+def _without(hypotheses: Mapping[str, Term], theory: Theory) -> dict[str, Term]:
+    known = {*theory.hypotheses.values()}
+    return {name: formula for name, formula in hypotheses.items() if formula not in known}
+
+
+def _setting(given: Any, name: str) -> tuple[Term, str]:
+    """A parameter's value, and the text that spells it."""
+    if isinstance(given, Term):
+        return given, str(given).replace(" ", "")
+    if isinstance(given, str) and any(map(str.isalpha, given.lower().replace("e", ""))):
+        return parse_bound(given), given.replace(" ", "")
+    number = rational(repr(float(given)) if isinstance(given, float) else given, name)
+    return coerce(number), to_text(number)

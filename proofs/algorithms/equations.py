@@ -1,0 +1,170 @@
+"""The named quantities of an algorithm, and single equations for them."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.exact import exact_value
+from regretcheck.proofs.kernel.terms import INT, REAL, Term, coerce
+from regretcheck.proofs.notation import d, i, j, k, spine, substituted, symbols, t
+from regretcheck.proofs.printing import Printer
+from regretcheck.proofs.setting import g, x
+
+
+class BadDefinition(InputError):
+    def __init__(self, place: str, complaint: str) -> None:
+        super().__init__(place, complaint)
+
+    def __str__(self) -> str:
+        return ": ".join(self.args)
+
+
+def caller() -> str:
+    """The file and the line of the definition that is being made."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        frame = frame.f_back
+    return f"{Path(frame.f_code.co_filename).name}, line {frame.f_lineno}"
+
+
+class Time(NamedTuple):
+    """The round t + offset, or if it is not `relative` the round `offset`."""
+
+    relative: bool
+    offset: int
+
+    @property
+    def term(self) -> Term:
+        if not self.relative:
+            return coerce(self.offset, INT)
+        return t + self.offset if self.offset > 0 else t - -self.offset if self.offset else t
+
+    @staticmethod
+    def of(index: Term) -> "Time | None":
+        first, second = (exact_value(substituted(index, {t: coerce(n, INT)})) for n in (0, 1))
+        if first is None or second - first not in (0, 1) or not _is_linear(index):
+            return None
+        return Time(second > first, first)
+
+
+def _is_linear(index: Term) -> bool:
+    return not index.args or (index.op in ("add", "sub") and all(map(_is_linear, index.args)))
+
+
+@dataclass(frozen=True)
+class Sequence:
+    """Its symbol takes an expert, a round and a coordinate, as far as it has them."""
+
+    symbol: Term
+    per_expert: bool
+    timed: bool
+    vector: bool
+    place: str = ""
+
+    @property
+    def name(self) -> str:
+        return str(self.symbol.label[0])
+
+    @property
+    def axes(self) -> str:
+        return "i" * self.per_expert + "j" * self.vector
+
+    def whole(self, time: Time) -> Term:
+        return self.symbol(*[i] * self.per_expert, *[time.term] * self.timed)
+
+    def entry(self, time: Time) -> Term:
+        return self.whole(time)(j) if self.vector else self.whole(time)
+
+
+PLAY, GRADIENT = Sequence(x, False, True, True), Sequence(g, False, True, True)
+FIRST = Time(False, 1)
+
+
+class Reference(NamedTuple):
+    sequence: Sequence
+    time: Time
+
+
+@dataclass(frozen=True)
+class Equation:
+    """`right` is a number, which may depend on the variables i, t and j."""
+
+    sequence: Sequence
+    time: Time
+    right: Term
+    name: str = ""
+    place: str = ""
+
+    @property
+    def defines(self) -> Reference:
+        return Reference(self.sequence, self.time)
+
+    def printed(self, printer: Printer) -> str:
+        sides = printer(self.sequence.whole(self.time)), printer.by_coordinate(j, self.right)
+        return printer.lay("eq", *sides)
+
+    def __str__(self) -> str:
+        return self.printed(Printer())
+
+    def refuse(self, complaint: str) -> BadDefinition:
+        return BadDefinition(self.place, complaint)
+
+    def with_values(self, values: Mapping[Term, Term]) -> "Equation":
+        return replace(self, right=substituted(self.right, values))
+
+    def at(self, now: Time) -> "Equation":
+        """The same equation, with this round in place of t."""
+        time = Time(now.relative, now.offset + self.time.offset)
+        return replace(self.with_values({t: now.term}), time=time)
+
+    def references(self, sequences: Mapping[Term, Sequence]) -> list[Reference]:
+        return list(dict.fromkeys(self._references(self.right, sequences)))
+
+    def _references(self, term: Term, sequences: Mapping[Term, Sequence]) -> Iterator[Reference]:
+        head, arguments = spine(term)
+        if head in sequences:
+            yield self._reference(sequences[head], arguments + [j] * (term.sort != REAL))
+        elif term.op in ("sum", "lambda"):
+            inner = self._opened(term, sequences)
+            yield from self._references(inner, sequences) if inner is not None else ()
+        else:
+            for part in arguments or term.args:
+                yield from self._references(part, sequences)
+
+    def _reference(self, sequence: Sequence, arguments: list[Term]) -> Reference:
+        written, name = sequence.symbol(*arguments), sequence.name
+        if (sequence.per_expert and arguments[0] is not i) or (
+            sequence.vector and arguments[-1] is not j
+        ):
+            raise self.refuse(
+                f"{written} picks one expert or coordinate, and a definition takes them all at once"
+            )
+        time = Time.of(arguments[sequence.per_expert]) if sequence.timed else FIRST
+        if time is None:
+            raise self.refuse(
+                f"the round of {name} must be a number or t ± a number: write {name}(t)"
+            )
+        return Reference(sequence, time)
+
+    def _opened(self, binder: Term, sequences: Mapping[Term, Sequence]) -> Term | None:
+        index = index_of(binder)
+        if index is not None and index not in binder.free:
+            return (binder if binder.op == "lambda" else binder.args[2])(index)
+        if index is not None:
+            raise self.refuse(f"the sum {binder} depends on an outer index of the same kind")
+        if binder.free or symbols(binder) & sequences.keys():
+            raise self.refuse(
+                f"the sum {binder} is not over the coordinates or the experts: give it a sequence "
+                "of its own, as in S(t) = S(t - 1) + ..."
+            )
+        return None
+
+
+def index_of(binder: Term) -> Term | None:
+    """j for a vector or a sum over the coordinates, and i for a sum over the experts."""
+    if binder.op == "lambda":
+        return j
+    return {(coerce(1, INT), d): j, (coerce(0, INT), k): i}.get((binder.args[0], binder.args[1]))

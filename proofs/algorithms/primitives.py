@@ -1,0 +1,114 @@
+"""The few operations that have both a meaning in the logic and a stable implementation."""
+
+from typing import Any
+
+from regretcheck.proofs.kernel.terms import (
+    INT,
+    REAL,
+    VECTOR,
+    Term,
+    abstract,
+    equal,
+    forall,
+    implies,
+)
+from regretcheck.proofs.notation import (
+    Glyph,
+    as_vector,
+    at,
+    coordinates,
+    d,
+    every,
+    experts,
+    i,
+    in_C,
+    k,
+    over_experts,
+    points,
+    pointwise,
+    some,
+    symbol,
+    vectors,
+)
+from regretcheck.proofs.operators import absolute
+from regretcheck.proofs.setting import D_inf, G_inf, grad_f, norm_inf, projects, rounds
+
+_PI = Glyph("Π", r"\Pi")
+nearest = symbol("nearest", VECTOR, VECTOR, glyph=_PI)
+nearest_in = symbol("nearest_in", VECTOR, VECTOR, VECTOR, glyph=_PI)
+newton = symbol(
+    "newton", VECTOR, VECTOR, VECTOR, REAL, VECTOR, glyph=Glyph("Newton", r"\mathrm{Newton}")
+)
+
+
+def project(y: Any, weights: Any = None) -> Term:
+    """The point of C nearest to y, in the norm of diag(weights)."""
+    if weights is None:
+        return as_vector(nearest(as_vector(y)))
+    return as_vector(nearest_in(as_vector(y), as_vector(weights)))
+
+
+def newton_step(point: Any, step: Any, bend: Any, start: Any) -> Term:
+    """The projection of point − A⁻¹·step in the norm of A = start·I + Σ bend·bendᵀ, where the sum
+    is over the rounds so far. It gives a proof no hypothesis, and does not run in Arb.
+    """
+    return as_vector(newton(as_vector(point), as_vector(step), as_vector(bend), at(start, i)))
+
+
+def normalised(weight: Term) -> Term:
+    """Expert i's share of the weights of all experts."""
+    return weight / summed(weight)
+
+
+def average(point: Any, weight: Term) -> Term:
+    """The experts' weighted average. Both arguments are those of expert i."""
+    return pointwise(lambda value: summed(weight * value) / summed(weight), point)
+
+
+def summed(term: Any) -> Term:
+    """The sum over the experts of a number or a vector that is expert i's."""
+    return pointwise(lambda value: over_experts(abstract(i, value)), term)
+
+
+def averaged(term: Term) -> tuple[Term, Term] | None:
+    """The value and the weight of expert i, if the term is an `average`."""
+    if term.op != "mul" or term.args[0].op != "sum" or term.args[0].args[1] is not k or term.loose:
+        return None
+    summand = term.args[0].args[2](i)
+    is_average = summand.op == "mul" and term is average(*summand.args[::-1])
+    return (summand.args[1], summand.args[0]) if is_average else None
+
+
+def _holds_average(weight: Term, point: Term, y: Term) -> Term:
+    return implies(
+        experts(lambda i: (weight(i) > 0) & in_C(point(i))),
+        coordinates(lambda j: equal(y(j), average(point(i, j), weight(i)))),
+        in_C(y),
+    )
+
+
+def _projects_in(y: Term, weights: Term) -> Term:
+    usable = coordinates(lambda j: weights(j) >= 0)
+    return implies(usable, projects(y, weights, nearest_in(y, weights)))
+
+
+def _is_largest(y: Term) -> Term:
+    bounds = coordinates(lambda j: absolute(y(j)) <= norm_inf(y))
+    return bounds & some(1, d, lambda j: norm_inf(y) <= absolute(y(j)))
+
+
+def _within(limit: Term, y: Term) -> Term:
+    return every(1, d, lambda j: y(j) ** 2 <= limit**2) & (limit >= 0)
+
+
+CONVEXITY = vectors(
+    lambda w: forall((INT, VECTOR), lambda p: vectors(lambda y: _holds_average(w, p, y)))
+)
+# What a proof may assume of a symbol, wherever it occurs.
+MEANINGS = {
+    nearest: vectors(lambda y: projects(y, None, nearest(y))),
+    nearest_in: vectors(_projects_in),
+    norm_inf: vectors(_is_largest),
+    G_inf: rounds(lambda t: points(lambda u: _within(G_inf, grad_f(t, u)))),
+    D_inf: points(lambda u, w: _within(D_inf, u - w)),
+}
