@@ -1,49 +1,70 @@
-"""Every claim, by its id. Importing this registers the proof scripts, and runs none of them."""
+"""The built-in learners and claims. No other module imports a paper or a cited result.
 
+Importing this registers the proof scripts, and runs none of them.
+"""
+
+from collections.abc import Mapping
 from difflib import get_close_matches
+from importlib import import_module
+from pkgutil import iter_modules
 
-from regretcheck.proofs.cited import adagrad, ogd, ogd_strong, sc_adagrad, unproved
+from regretcheck.proofs import cited
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.primitives import MEANINGS
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import in_C
-from regretcheck.proofs.paper.statements import STATEMENTS as STATEMENTS
-from regretcheck.proofs.paper.steps import (
-    appendix,
-    lemma_2,
-    lemma_4,
-    lemma_5,
-    remark,
-    section_4,
-    section_5_4_end,
-)
+from regretcheck.proofs.paper.whole import PARAMETER_FREE
 from regretcheck.proofs.setting import GAME, rounds, x
 from regretcheck.proofs.tactics import Theory
 
-_SECTIONS = section_4, lemma_2, appendix, lemma_4, lemma_5, section_5_4_end, remark
-STEPS = tuple(step for section in _SECTIONS for step in section.STEPS)
-CITED = (ogd.BOUND, ogd_strong.BOUND, adagrad.BOUND, sc_adagrad.BOUND, *unproved.BOUNDS)
-CLAIMS = {claim.id: claim for claim in (*STATEMENTS, *STEPS, *CITED)}
-# For each built-in learner about which something is proved, all that the proofs assume.
-THEORIES = {c.learner: c.theory for c in CLAIMS.values() if c.learner and c.has_proof}
-# Taken now, since anyone can add a hypothesis to a theory later.
-_OWN = {name: {*theory.hypotheses.values()} for name, theory in THEORIES.items()}
-_OF_EVERY_RUN = {*GAME.hypotheses.values(), in_C(x(1)), rounds(lambda t: in_C(x(t)))}
+PAPER = PARAMETER_FREE
+DEFAULT_LEARNER = "repaired"
+STAND_IN = "ogd"  # plays where any learner would do
+IN_LANES = "paper", "repaired"  # their batches have a kernel of their own
+
+# A file in cited/ needs no registration. An algorithm with no summary is only a part of others.
+_FOUND = [
+    value
+    for module in iter_modules(cited.__path__)
+    for value in vars(import_module(f"{cited.__name__}.{module.name}")).values()
+]
+LEARNERS = {
+    it.name: it for it in (*PAPER.learners, *_FOUND) if isinstance(it, Algorithm) and it.summary
+}
+CITED = tuple(dict.fromkeys(it for it in _FOUND if isinstance(it, Claim)))
+CLAIMS = {claim.id: claim for claim in (*PAPER.statements, *PAPER.steps, *CITED)}
+
+_OF_EVERY_RUN = {*GAME.hypotheses.values(), *MEANINGS.values()}
+_OF_EVERY_RUN |= {in_C(x(1)), rounds(lambda t: in_C(x(t)))}
 
 
-def hand_written(theory: Theory, *learners: str | None) -> dict[str, Term]:
-    """The hypotheses that belong neither to every run nor to one of these built-in learners."""
-    own = _OF_EVERY_RUN.union(*(_OWN.get(learner or "", ()) for learner in learners))
+def algorithm_of(theory: Theory) -> Algorithm | None:
+    """The algorithm that a theory was made from, or else the built-in one that its label names."""
+    return theory.algorithm or LEARNERS.get(theory.learner or "")
+
+
+def hand_written(theory: Theory, player: object = None) -> dict[str, Term]:
+    """The hypotheses that are neither of every run, nor derived from the equations of the theory's
+    algorithm or of the one that plays.
+    """
+    own = _OF_EVERY_RUN | theory.derived
+    for algorithm in algorithm_of(theory), player:
+        own |= algorithm.theory.derived if isinstance(algorithm, Algorithm) else set()
     return {name: formula for name, formula in theory.hypotheses.items() if formula not in own}
 
 
-def find_claim(name: str) -> Claim:
+def find_claim(name: str, claims: Mapping[str, Claim] = CLAIMS) -> Claim:
     """The claim with this id, in any letter case and with spaces or _ for the hyphens."""
-    key = "-".join(name.lower().replace("_", " ").split())
-    if key not in CLAIMS:
-        near = get_close_matches(key, CLAIMS, n=3)
-        hint = (
-            f"Did you mean {' or '.join(near)}?" if near else "`verify --steps --cited` lists all."
+    key = name if name in claims else "-".join(name.lower().replace("_", " ").split())
+    if key not in claims:
+        near = get_close_matches(key, claims, n=3)
+        listing = (
+            "`verify --steps --cited` lists all."
+            if claims is CLAIMS
+            else f"It has {', '.join(claims) or 'none'}."
         )
+        hint = f"Did you mean {' or '.join(near)}?" if near else listing
         raise InputError(f"there is no claim {name!r}. {hint}")
-    return CLAIMS[key]
+    return claims[key]

@@ -1,1 +1,1 @@
-"""The learners that the paper cites: their updates as hypotheses, and their bounds."""
+"""The learners that the paper cites: each with its equations, its guarantee and its proof."""

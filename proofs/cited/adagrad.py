@@ -1,11 +1,10 @@
 """Diagonal AdaGrad, for convex losses.
 
-Algorithm: x_{t+1} = Π(x_t − (D/√2)·g_t/√v_t) in the norm of diag(√v_t), where v_t = Σg².
-Guarantee: R ≤ √2·D·Σ_j √v_{T,j}.
-
 A coordinate with v = 0 has g = 0, so it does not move, whatever 1/0 may be.
 """
 
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.primitives import project
 from regretcheck.proofs.analysis import (
     antisymmetry,
     compare_by_squares,
@@ -15,15 +14,13 @@ from regretcheck.proofs.analysis import (
     sqrt_squared,
 )
 from regretcheck.proofs.cited.descent import (
-    descends,
     excess_loss,
-    weighted_step,
+    projected_update,
     weighted_step_price,
 )
-from regretcheck.proofs.cited.squares import ADAPTIVE, next_squares, no_squares
-from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.cited.squares import adaptive, next_squares, no_squares
 from regretcheck.proofs.kernel.terms import Term, equal, total
-from regretcheck.proofs.notation import Vector, coordinates, d, dot, minus, norm2, points, sqrt
+from regretcheck.proofs.notation import Vector, coordinates, d, dot, minus, norm2, points, sqrt, t
 from regretcheck.proofs.setting import (
     D,
     T,
@@ -41,7 +38,6 @@ from regretcheck.proofs.sums import summand_below_sum, telescope
 from regretcheck.proofs.tactics import (
     Fact,
     Hint,
-    Theory,
     by_cases,
     goal,
     have,
@@ -61,14 +57,14 @@ def trace(t: Term | int) -> Term:
     return total(1, d, roots(t))
 
 
-ADAGRAD = Theory(ADAPTIVE, learner="adagrad")
-update = descends(ADAGRAD, lambda t: weighted_step(t, roots(t), SIZE))
+adagrad = Algorithm("adagrad", "Diagonal AdaGrad", base=adaptive)
+adagrad.define(x(t + 1), project(x(t) - SIZE * g(t) / sqrt(squares(t)), sqrt(squares(t))))
+update = projected_update(adagrad)
 
-BOUND = Claim(
+BOUND = adagrad.claim(
     "adagrad-bound",
-    "R ≤ √2·D·Σ‖g_{1:T,j}‖ for adagrad",
-    ADAGRAD,
     points(lambda u: regret(u) <= sqrt(2) * D * trace(T)),
+    title="R ≤ √2·D·Σ‖g_{1:T,j}‖ for adagrad",
     kind="cited",
 )
 
@@ -78,7 +74,7 @@ def _harmless_quotient(t: Term, j: Term) -> Term:
     return equal(roots(t)(j) * quotient, g(t, j)) & (g(t, j) * quotient <= 2 * rise)
 
 
-@ADAGRAD.lemma(rounds(lambda t: coordinates(lambda j: _harmless_quotient(t, j))))
+@adagrad.theory.lemma(rounds(lambda t: coordinates(lambda j: _harmless_quotient(t, j))))
 def adagrad_quotient(t: Term, j: Term) -> Fact:
     now, before, grown = squares(t, j), squares(t - 1, j), next_squares(t, j)
     cancels, cheap = goal().args

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.kernel.terms import Term, equal, implies
 from regretcheck.proofs.notation import (
     Vector,
@@ -37,7 +38,20 @@ from regretcheck.proofs.tactics import Fact, Hint, Theory, by_induction, goal, q
 def descends(theory: Theory, projection: Callable[[Term], Term]) -> Callable[..., Fact]:
     """Assume a start in C and this projection in each round. Returns the latter, to cite."""
     start = theory.hypothesis(f"{theory.learner}-start", in_C(x(1)))
-    update = theory.hypothesis(f"{theory.learner}-update", rounds(projection))
+    return staying_in_C(
+        theory, start, theory.hypothesis(f"{theory.learner}-update", rounds(projection))
+    )
+
+
+def projected_update(algorithm: Algorithm) -> Callable[..., Fact]:
+    """The hypothesis of an algorithm whose next play is a projection, to cite."""
+    theory = algorithm.theory
+    return staying_in_C(theory, theory.cite("x-start"), theory.cite("x-update"))
+
+
+def staying_in_C(
+    theory: Theory, start: Callable[..., Fact], update: Callable[..., Fact]
+) -> Callable[..., Fact]:
     feasible = every(1, T + 1, lambda t: in_C(x(t)))
 
     @theory.lemma(feasible, f"{theory.learner}-feasible", evident=True)

@@ -1,31 +1,27 @@
-"""Online gradient descent, for convex losses.
+"""Online gradient descent, for convex losses."""
 
-Algorithm: x_{t+1} = Π(x_t − D/(G√t)·g_t).
-Guarantee: R ≤ (3/2)·GD√T.
-"""
-
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.primitives import project
 from regretcheck.proofs.analysis import sqrt_increment, sqrt_monotone, sqrt_of_zero
 from regretcheck.proofs.cited.descent import (
-    descends,
     excess_loss,
-    gradient_step,
     gradient_step_price,
+    projected_update,
 )
-from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.kernel.terms import INT, Term, coerce
-from regretcheck.proofs.notation import points, sqrt
-from regretcheck.proofs.setting import GAME, D, G, T, assumption_2, distance2, lam, regret, x
+from regretcheck.proofs.notation import points, sqrt, t
+from regretcheck.proofs.setting import D, G, T, assumption_2, distance2, g, lam, regret, x
 from regretcheck.proofs.sums import telescope
-from regretcheck.proofs.tactics import Fact, Hint, Theory, qed
+from regretcheck.proofs.tactics import Fact, Hint, qed
 
-OGD = Theory(GAME, learner="ogd")
-update = descends(OGD, lambda t: gradient_step(t, D / (G * sqrt(t))))
+ogd = Algorithm("ogd", "Gradient descent with the step D/(G√t)")
+ogd.define(x(t + 1), project(x(t) - D / (G * sqrt(t)) * g(t)))
+update = projected_update(ogd)
 
-BOUND = Claim(
+BOUND = ogd.claim(
     "ogd-bound",
-    "R ≤ (3/2)GD√T for ogd",
-    OGD,
     points(lambda u: regret(u) <= 3 * G * D * sqrt(T) / 2),
+    title="R ≤ (3/2)GD√T for ogd",
     kind="cited",
 )
 

@@ -1,31 +1,28 @@
-"""Online gradient descent, for λ-strongly convex losses.
+"""Online gradient descent, for λ-strongly convex losses."""
 
-Algorithm: x_{t+1} = Π(x_t − g_t/(λt)).
-Guarantee: R ≤ G²/(2λ)·(1 + ln T).
-"""
-
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.primitives import project
 from regretcheck.proofs.analysis import ln_concave, ln_nonnegative
 from regretcheck.proofs.cited.descent import (
-    descends,
     excess_loss,
-    gradient_step,
     gradient_step_price,
+    projected_update,
 )
-from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.kernel.terms import INT, Term, coerce, implies, total
-from regretcheck.proofs.notation import every, ln, points
-from regretcheck.proofs.setting import GAME, G, T, distance2, lam, regret, x
+from regretcheck.proofs.notation import every, ln, points, t
+from regretcheck.proofs.setting import G, T, distance2, g, lam, regret, x
 from regretcheck.proofs.sums import empty_sum, last_summand
-from regretcheck.proofs.tactics import Fact, Hint, Theory, by_induction, qed
+from regretcheck.proofs.tactics import Fact, Hint, by_induction, qed
 
-OGD_STRONG = Theory(GAME, learner="ogd-strong")
-update = descends(OGD_STRONG, lambda t: gradient_step(t, 1 / (lam * t)))
+ogd_strong = Algorithm("ogd-strong", "Gradient descent with the step 1/(λt)")
+ogd_strong.requires(lam > 0)
+ogd_strong.define(x(t + 1), project(x(t) - 1 / (lam * t) * g(t)))
+update = projected_update(ogd_strong)
 
-BOUND = Claim(
+BOUND = ogd_strong.claim(
     "ogd-strong-bound",
-    "R ≤ G²(1 + ln T)/(2λ) for ogd-strong",
-    OGD_STRONG,
     implies(lam > 0, points(lambda u: regret(u) <= G**2 / (2 * lam) * (1 + ln(T)))),
+    title="R ≤ G²(1 + ln T)/(2λ) for ogd-strong",
     kind="cited",
 )
 

@@ -1,21 +1,16 @@
-"""SC-AdaGrad, for λ-strongly convex losses.
+"""SC-AdaGrad, for λ-strongly convex losses."""
 
-Algorithm: x_{t+1} = Π(x_t − α·g_t/A_t) in the norm of A_t = diag(v_t + δ'), where v_t = Σg²,
-α = G²/λ and δ' = δG²D².
-Guarantee: R ≤ dδ'D²/(2α) + (α/2)·Σ_j ln(1 + v_{T,j}/δ').
-"""
-
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.primitives import project
 from regretcheck.proofs.analysis import ln_concave, ln_splits
 from regretcheck.proofs.cited.descent import (
-    descends,
     excess_loss,
-    weighted_step,
+    projected_update,
     weighted_step_price,
 )
-from regretcheck.proofs.cited.squares import ADAPTIVE, next_squares, no_squares
-from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.cited.squares import adaptive, next_squares, no_squares
 from regretcheck.proofs.kernel.terms import Term, equal, implies, total
-from regretcheck.proofs.notation import Vector, d, dot, ln, minus, norm2, points
+from regretcheck.proofs.notation import Vector, d, dot, ln, minus, norm2, points, t
 from regretcheck.proofs.setting import (
     D,
     G,
@@ -32,7 +27,7 @@ from regretcheck.proofs.setting import (
     x,
 )
 from regretcheck.proofs.sums import telescope
-from regretcheck.proofs.tactics import Fact, Hint, Theory, have, qed, square, termwise
+from regretcheck.proofs.tactics import Fact, Hint, have, qed, square, termwise
 
 ALPHA, DELTA = G**2 / lam, delta * G**2 * D**2
 LOGS = total(1, d, lambda j: ln(1 + squares(T, j) / DELTA))
@@ -46,16 +41,19 @@ def log_determinant(t: Term | int) -> Term:
     return total(1, d, lambda j: ln(A(t)(j)))
 
 
-SC_ADAGRAD = Theory(ADAPTIVE, learner="sc-adagrad")
-update = descends(SC_ADAGRAD, lambda t: weighted_step(t, A(t), ALPHA))
+sc_adagrad = Algorithm("sc-adagrad", "AdaGrad for strongly convex losses", base=adaptive)
+(damping,) = sc_adagrad.parameters(delta=DELTA)
+sc_adagrad.requires(lam > 0, damping > 0)
+metric = squares(t) + damping
+sc_adagrad.define(x(t + 1), project(x(t) - ALPHA * g(t) / metric, metric))
+update = projected_update(sc_adagrad)
 
-BOUND = Claim(
+BOUND = sc_adagrad.claim(
     "sc-adagrad-bound",
-    "The log-sum bound for sc-adagrad",
-    SC_ADAGRAD,
     implies(
         lam > 0, points(lambda u: regret(u) <= d * DELTA * D**2 / (2 * ALPHA) + ALPHA / 2 * LOGS)
     ),
+    title="The log-sum bound for sc-adagrad",
     kind="cited",
 )
 

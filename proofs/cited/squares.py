@@ -1,16 +1,19 @@
 """The sums of squared gradients that both kinds of AdaGrad keep."""
 
-from regretcheck.proofs.kernel.terms import Term, equal
-from regretcheck.proofs.notation import coordinates, every
-from regretcheck.proofs.setting import GAME, T, g, rounds, squares
-from regretcheck.proofs.tactics import Fact, Theory, by_induction, square
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.notation import coordinates, every, t
+from regretcheck.proofs.setting import T, g
+from regretcheck.proofs.tactics import Fact, by_induction, square
 
-ADAPTIVE = Theory(GAME)
-no_squares = ADAPTIVE.hypothesis("no-squares", coordinates(lambda j: equal(squares(0, j), 0)))
-next_squares = ADAPTIVE.hypothesis(
-    "next-squares",
-    rounds(lambda t: coordinates(lambda j: equal(squares(t, j), squares(t - 1, j) + g(t, j) ** 2))),
-)
+adaptive = Algorithm("adaptive")
+(squares,) = adaptive.vectors("squares")
+adaptive.define(squares(0), 0, "no-squares")
+adaptive.define(squares(t), squares(t - 1) + g(t) ** 2, "next-squares")
+adaptive.shows(v=squares(t))
+
+ADAPTIVE = adaptive.theory
+no_squares, next_squares = ADAPTIVE.cite("no-squares"), ADAPTIVE.cite("next-squares")
 
 
 @ADAPTIVE.lemma(every(0, T, lambda t: coordinates(lambda j: squares(t, j) >= 0)), evident=True)

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from regretcheck.core.learners.loading import is_built_in
-from regretcheck.proofs.catalogue import CLAIMS, find_claim, hand_written
+from regretcheck.proofs.catalogue import CLAIMS, algorithm_of, find_claim, hand_written
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.replay import Kernel, Proof
@@ -117,8 +116,8 @@ def replay(claims: Selection = None) -> tuple[list[Theorem], dict[str, str]]:
             rejected[claim.id] = f"the proof of {claim.id} fails: {complaint}"
             continue
         notes = tuple(filter(None, (claim.reading, claim.misprint)))
-        # The name of a built-in learner goes on no hypotheses but its own.
-        is_misnamed = is_built_in(claim.learner or "") and hand_written(theory, claim.learner)
+        # An algorithm's name goes on no hypotheses but its own.
+        is_misnamed = algorithm_of(theory) and hand_written(theory)
         about = claim.id, claim.title, claim.kind, None if is_misnamed else claim.learner, notes
         theorems.append(Theorem(*about, library.hypotheses, derivation))
     return theorems, rejected

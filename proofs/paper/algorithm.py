@@ -1,64 +1,94 @@
-"""Algorithms 1 and 2 as hypotheses. With those of the game, nothing else is ever assumed.
+"""Algorithms 1 and 2. With the hypotheses of the game, nothing else is ever assumed.
 
-MASTER leaves α open. PAPER fixes it as printed, and REPAIRED fixes it to 1. Experts are i = 0..k.
+MASTER leaves α open. PAPER fixes it as printed, and REPAIRED fixes it to 1.
 """
 
 from collections.abc import Callable
 
-from regretcheck.proofs.kernel.terms import INT, REAL, VECTOR, Term, equal, forall, implies, total
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.primitives import average, normalised, project
+from regretcheck.proofs.kernel.terms import INT, VECTOR, Term
 from regretcheck.proofs.notation import (
     Glyph,
-    Predicate,
     abbreviation,
     ceil,
-    coordinates,
-    every,
     exp,
-    in_C,
+    experts,
+    i,
+    k,
     log2,
     pow2,
-    symbol,
-    vectors,
+    printed_as,
+    t,
 )
-from regretcheck.proofs.setting import (
-    GAME,
-    D,
-    G,
-    T,
-    delta,
-    distance2,
-    g,
-    linearised,
-    projects,
-    rounds,
-    x,
-)
-from regretcheck.proofs.tactics import Theory
+from regretcheck.proofs.setting import D, G, T, delta, distance2, g, linearised, rounds, x
 
-k = symbol("k", INT)
-eta = symbol("eta", INT, REAL, glyph=Glyph("η", r"\eta"))
-alpha = symbol("alpha", INT, REAL, glyph=Glyph("α", r"\alpha"))
-pi = symbol("pi", INT, INT, REAL, glyph=Glyph("π", r"\pi", raised=True))
-expert = symbol("expert", INT, INT, VECTOR, glyph=Glyph("x", "x", raised=True))
-grad_s = symbol("grad_s", INT, INT, VECTOR, glyph=Glyph("∇s", r"\nabla s", raised=True))
-v = symbol("v", INT, INT, VECTOR, glyph=Glyph("v", "v", raised=True))
+LAST = ceil(log2(T) / 2)
+c = 1 + 1 / (1 + k)
+RATE, PRIOR = pow2(-i) / (5 * G * D), c / (3 * (i + 1) * (i + 2))
+
+# Algorithm 1, but for the loss that it charges its experts.
+master = Algorithm("algorithm-1")
+family = master.experts(LAST)
+(eta,), (pi,) = family.constants("eta"), family.scalars("pi")
+expert, grad_s = family.vectors("expert grad_s")
+printed_as(expert, "x")
+printed_as(grad_s, "∇s", r"\nabla s")
+
+master.define(eta(i), RATE, "grid")
+master.define(pi(i, 1), PRIOR, "prior")
+master.define(x(t), average(expert(i, t), pi(i, t) * eta(i)), "play")
+master.define(expert(i, 1), project(0), "first-point")
+master.shows(experts=expert(i, t), weights=pi(i, t), surrogate_gradient=grad_s(i, t))
 
 
-def experts(body: Predicate) -> Term:
-    return every(0, k, body)
-
-
-def over_experts(summand: Predicate) -> Term:
-    return total(0, k, summand)
-
-
-def expert_rounds(body: Callable[[Term, Term], Term]) -> Term:
-    return experts(lambda i: rounds(lambda t: body(i, t)))
+def charging(loss: Term, gradient: Term) -> Algorithm:
+    """Algorithm 1, where expert i pays this loss at its point and sees this gradient."""
+    charged = Algorithm("algorithm-1", base=master)
+    charged.define(pi(i, t + 1), normalised(pi(i, t) * exp(-loss)), "weights")
+    charged.define(grad_s(i, t), gradient, "surrogate-gradient")
+    charged.shows(surrogate=loss)
+    return charged
 
 
 @abbreviation(Glyph("s", "s", raised=True), INT, INT, VECTOR)
 def s(i: Term, t: Term, y: Term) -> Term:
     return -(eta(i) * linearised(t, y)) + eta(i) ** 2 * G**2 * distance2(x(t), y)
+
+
+def surrogate_gradient_at(y: Term) -> Term:
+    return eta(i) * g(t) + 2 * eta(i) ** 2 * G**2 * (y - x(t))
+
+
+with_surrogate = charging(s(i, t, expert(i, t)), surrogate_gradient_at(expert(i, t)))
+
+# Algorithm 2, but for α.
+both = Algorithm("algorithm-2", base=with_surrogate)
+(alpha,), (v,) = both.family.constants("alpha"), both.family.vectors("v")
+both.define(v(i, 0), 0, "empty-accumulator")
+both.define(v(i, t), v(i, t - 1) + grad_s(i, t) ** 2, "accumulator")
+metric = v(i, t) + delta
+step = expert(i, t) - alpha(i) * grad_s(i, t) / metric
+both.define(expert(i, t + 1), project(step, metric), "projection")
+
+paper = Algorithm("paper", "Algorithms 1 and 2 as printed, with α = 1/(4η²)", base=both)
+paper.define(alpha(i), 1 / (4 * eta(i) ** 2), "printed-alpha")
+
+repaired = Algorithm("repaired", "Algorithms 1 and 2 with α = 1", base=both)
+repaired.define(alpha(i), 1, "unit-alpha")
+
+# What the proofs cite.
+MASTER, PAPER, REPAIRED = both.theory, paper.theory, repaired.theory
+convexity, grid_size, grid = MASTER.cite("convexity"), MASTER.cite("grid-size"), MASTER.cite("grid")
+prior, play, weights = MASTER.cite("prior"), MASTER.cite("play"), MASTER.cite("weights")
+first_point, projection = MASTER.cite("first-point"), MASTER.cite("projection")
+empty_accumulator, accumulator = MASTER.cite("empty-accumulator"), MASTER.cite("accumulator")
+surrogate_gradient = MASTER.cite("surrogate-gradient")
+printed_alpha, unit_alpha = PAPER.cite("printed-alpha"), REPAIRED.cite("unit-alpha")
+
+
+def expert_rounds(body: Callable[[Term, Term], Term]) -> Term:
+    return experts(lambda i: rounds(lambda t: body(i, t)))
 
 
 @abbreviation(Glyph("A", "A", raised=True), INT, INT, INT)
@@ -77,71 +107,3 @@ def reweighted(i: Term, t: Term) -> Term:
 
 def unprojected(i: Term, t: Term, j: Term) -> Term:
     return expert(i, t, j) - alpha(i) * grad_s(i, t, j) / A(i, t, j)
-
-
-def _holds_average(weight: Term, point: Term, y: Term) -> Term:
-    def average(j: Term) -> Term:
-        return over_experts(lambda i: weight(i) * point(i, j)) / over_experts(weight)
-
-    return implies(
-        experts(lambda i: (weight(i) > 0) & in_C(point(i))),
-        coordinates(lambda j: equal(y(j), average(j))),
-        in_C(y),
-    )
-
-
-def _tilted_average(t: Term, j: Term) -> Term:
-    tilted = over_experts(lambda i: pi(i, t) * eta(i) * expert(i, t, j))
-    return equal(x(t, j), tilted / over_experts(lambda i: pi(i, t) * eta(i)))
-
-
-def _surrogate_gradient(i: Term, t: Term, j: Term) -> Term:
-    pull = 2 * eta(i) ** 2 * G**2 * (expert(i, t, j) - x(t, j))
-    return equal(grad_s(i, t, j), eta(i) * g(t, j) + pull)
-
-
-def _accumulator(i: Term, t: Term, j: Term) -> Term:
-    return equal(v(i, t, j), v(i, t - 1, j) + grad_s(i, t, j) ** 2)
-
-
-def _projection(i: Term, t: Term) -> Term:
-    return projects(lambda j: unprojected(i, t, j), lambda j: A(i, t, j), expert(i, t + 1))
-
-
-def _weights(i: Term, t: Term) -> Term:
-    return equal(pi(i, t + 1), reweighted(i, t) / over_experts(lambda n: reweighted(n, t)))
-
-
-MASTER = Theory(GAME)
-assume = MASTER.hypothesis
-c = 1 + 1 / (1 + k)
-
-convexity = assume(
-    "convexity",
-    vectors(lambda w: forall((INT, VECTOR), lambda p: vectors(lambda y: _holds_average(w, p, y)))),
-)
-grid_size = assume("grid-size", equal(k, ceil(log2(T) / 2)))
-grid = assume("grid", experts(lambda i: equal(eta(i), pow2(-i) / (5 * G * D))))
-prior = assume("prior", experts(lambda i: equal(pi(i, 1), c / (3 * (i + 1) * (i + 2)))))
-play = assume("play", rounds(lambda t: coordinates(lambda j: _tilted_average(t, j))))
-weights = assume("weights", expert_rounds(_weights))
-first_point = assume("first-point", experts(lambda i: in_C(expert(i, 1))))
-empty_accumulator = assume(
-    "empty-accumulator", experts(lambda i: coordinates(lambda j: equal(v(i, 0, j), 0)))
-)
-surrogate_gradient = assume(
-    "surrogate-gradient",
-    expert_rounds(lambda i, t: coordinates(lambda j: _surrogate_gradient(i, t, j))),
-)
-accumulator = assume(
-    "accumulator", expert_rounds(lambda i, t: coordinates(lambda j: _accumulator(i, t, j)))
-)
-projection = assume("projection", expert_rounds(_projection))
-
-PAPER = Theory(MASTER, learner="paper")
-printed_alpha = PAPER.hypothesis(
-    "printed-alpha", experts(lambda i: equal(alpha(i), 1 / (4 * eta(i) ** 2)))
-)
-
-REPAIRED = Theory(MASTER, learner="repaired")
-unit_alpha = REPAIRED.hypothesis("unit-alpha", experts(lambda i: equal(alpha(i), 1)))

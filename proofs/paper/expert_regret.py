@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from regretcheck.proofs.analysis import ln_concave, ln_splits, sqrt_squared
 from regretcheck.proofs.kernel.terms import Term, equal, implies, total
-from regretcheck.proofs.notation import d, ln, minus, norm2, points, reals, sqrt, vectors
+from regretcheck.proofs.notation import d, experts, ln, minus, norm2, points, reals, sqrt, vectors
 from regretcheck.proofs.paper import statements
 from regretcheck.proofs.paper.algorithm import (
     MASTER,
@@ -16,7 +16,6 @@ from regretcheck.proofs.paper.algorithm import (
     eta,
     expert,
     expert_rounds,
-    experts,
     grad_s,
     loss,
     printed_alpha,

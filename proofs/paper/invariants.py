@@ -4,7 +4,18 @@ from fractions import Fraction
 
 from regretcheck.proofs.analysis import FIFTH, pow2_monotone, pow2_of_zero
 from regretcheck.proofs.kernel.terms import Term, equal, total
-from regretcheck.proofs.notation import coordinates, d, every, exp, in_C, log2, norm2, pow2
+from regretcheck.proofs.notation import (
+    coordinates,
+    d,
+    every,
+    exp,
+    experts,
+    in_C,
+    k,
+    log2,
+    norm2,
+    pow2,
+)
 from regretcheck.proofs.paper.algorithm import (
     MASTER,
     PAPER,
@@ -17,12 +28,10 @@ from regretcheck.proofs.paper.algorithm import (
     eta,
     expert,
     expert_rounds,
-    experts,
     first_point,
     grad_s,
     grid,
     grid_size,
-    k,
     loss,
     pi,
     play,

@@ -14,17 +14,14 @@ from regretcheck.proofs.analysis import (
     sqrt_squared,
 )
 from regretcheck.proofs.kernel.terms import Term, equal, total
-from regretcheck.proofs.notation import d, every, exp, ln, log2, sqrt
+from regretcheck.proofs.notation import d, every, exp, experts, k, ln, log2, over_experts, sqrt
 from regretcheck.proofs.paper.algorithm import (
     MASTER,
     c,
     eta,
     expert,
     expert_rounds,
-    experts,
-    k,
     loss,
-    over_experts,
     pi,
     play,
     prior,

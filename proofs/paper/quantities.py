@@ -7,26 +7,16 @@ from regretcheck.proofs.notation import (
     d,
     dot,
     exp,
+    k,
     ln,
     log2,
     maximum,
     minus,
     norm2,
+    over_experts,
     sqrt,
 )
-from regretcheck.proofs.paper.algorithm import (
-    A,
-    alpha,
-    eta,
-    expert,
-    grad_s,
-    k,
-    loss,
-    over_experts,
-    pi,
-    s,
-    v,
-)
+from regretcheck.proofs.paper.algorithm import A, alpha, eta, expert, grad_s, loss, pi, s, v
 from regretcheck.proofs.setting import D, G, T, delta, distance2, lam, over_rounds, x
 
 

@@ -9,6 +9,8 @@ from regretcheck.proofs.notation import (
     Predicate,
     d,
     dot,
+    experts,
+    k,
     ln,
     maximum,
     minus,
@@ -18,17 +20,7 @@ from regretcheck.proofs.notation import (
     sqrt,
     vectors,
 )
-from regretcheck.proofs.paper.algorithm import (
-    PAPER,
-    REPAIRED,
-    A,
-    alpha,
-    eta,
-    expert_rounds,
-    experts,
-    k,
-    s,
-)
+from regretcheck.proofs.paper.algorithm import PAPER, REPAIRED, A, alpha, eta, expert_rounds, s
 from regretcheck.proofs.paper.quantities import (
     B,
     E,

@@ -21,7 +21,19 @@ from regretcheck.proofs.analysis import (
     sqrt_squared,
 )
 from regretcheck.proofs.kernel.terms import INT, Term, coerce, equal, implies, total
-from regretcheck.proofs.notation import d, every, ln, log2, maximum, points, pow2, reals, sqrt
+from regretcheck.proofs.notation import (
+    d,
+    every,
+    experts,
+    k,
+    ln,
+    log2,
+    maximum,
+    points,
+    pow2,
+    reals,
+    sqrt,
+)
 from regretcheck.proofs.paper import statements
 from regretcheck.proofs.paper.algorithm import (
     MASTER,
@@ -30,10 +42,8 @@ from regretcheck.proofs.paper.algorithm import (
     A,
     alpha,
     eta,
-    experts,
     grad_s,
     grid,
-    k,
     printed_alpha,
     unit_alpha,
     v,

@@ -10,20 +10,18 @@ from regretcheck.proofs.analysis import (
     sqrt_squared,
 )
 from regretcheck.proofs.kernel.terms import Term, equal
-from regretcheck.proofs.notation import coordinates, dot, exp, ln, log2, sqrt
-from regretcheck.proofs.paper.algorithm import (
-    PAPER,
-    c,
-    eta,
-    expert,
+from regretcheck.proofs.notation import (
+    coordinates,
+    dot,
+    exp,
     experts,
     k,
-    loss,
+    ln,
+    log2,
     over_experts,
-    pi,
-    play,
-    prior,
+    sqrt,
 )
+from regretcheck.proofs.paper.algorithm import PAPER, c, eta, expert, loss, pi, play, prior
 from regretcheck.proofs.paper.invariants import grid_size_bounds
 from regretcheck.proofs.paper.master_regret import (
     exp_of_surrogate,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from regretcheck.proofs.kernel.terms import Term, equal
-from regretcheck.proofs.notation import coordinates
+from regretcheck.proofs.notation import coordinates, experts
 from regretcheck.proofs.paper.algorithm import (
     A,
     accumulator,
@@ -11,7 +11,6 @@ from regretcheck.proofs.paper.algorithm import (
     empty_accumulator,
     eta,
     expert_rounds,
-    experts,
     grad_s,
     v,
 )

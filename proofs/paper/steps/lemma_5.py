@@ -1,8 +1,8 @@
 """The paper's proof of Lemma 5: a chain of nine expressions, each bounded by the next."""
 
 from regretcheck.proofs.kernel.terms import Term, equal, implies, total
-from regretcheck.proofs.notation import Vector, d, every, minus, norm2
-from regretcheck.proofs.paper.algorithm import A, alpha, expert, experts, s
+from regretcheck.proofs.notation import Vector, d, every, experts, minus, norm2
+from regretcheck.proofs.paper.algorithm import A, alpha, expert, s
 from regretcheck.proofs.paper.expert_regret import (
     log_sum_bound,
     projected_step,

@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from regretcheck.proofs.kernel.terms import Term, implies
-from regretcheck.proofs.notation import coordinates
-from regretcheck.proofs.paper.algorithm import eta, experts, grad_s, v
+from regretcheck.proofs.notation import coordinates, experts
+from regretcheck.proofs.paper.algorithm import eta, grad_s, v
 from regretcheck.proofs.paper.invariants import (
     accumulated,
     coordinate_below_norm,

@@ -1,17 +1,8 @@
 """Section 4. Its displays are definitions, so each step says that one does what it is meant to."""
 
 from regretcheck.proofs.kernel.terms import Term, equal
-from regretcheck.proofs.notation import dot, in_C, minus, points
-from regretcheck.proofs.paper.algorithm import (
-    eta,
-    expert_rounds,
-    experts,
-    over_experts,
-    pi,
-    reweighted,
-    s,
-    weights,
-)
+from regretcheck.proofs.notation import dot, experts, in_C, minus, over_experts, points
+from regretcheck.proofs.paper.algorithm import eta, expert_rounds, pi, reweighted, s, weights
 from regretcheck.proofs.paper.expert_regret import surrogate_expansion, surrogate_gap
 from regretcheck.proofs.paper.invariants import eta_small, play_feasible
 from regretcheck.proofs.paper.statements import POTENTIAL, SURROGATE_CONVEXITY

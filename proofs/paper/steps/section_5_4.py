@@ -1,8 +1,8 @@
 """Section 5.4 up to (5.4.3): from the regret to a bound at each grid point."""
 
 from regretcheck.proofs.kernel.terms import Term, equal, implies
-from regretcheck.proofs.notation import d, ln
-from regretcheck.proofs.paper.algorithm import alpha, eta, experts, s
+from regretcheck.proofs.notation import d, experts, ln
+from regretcheck.proofs.paper.algorithm import alpha, eta, s
 from regretcheck.proofs.paper.invariants import gradient_cap
 from regretcheck.proofs.paper.master_regret import master_pays_nothing
 from regretcheck.proofs.paper.quantities import E, M, expert_regret, log_sum, meta_regret, mu

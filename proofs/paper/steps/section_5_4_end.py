@@ -7,11 +7,13 @@ from regretcheck.proofs.kernel.terms import Term, equal, implies
 from regretcheck.proofs.notation import (
     Predicate,
     d,
+    experts,
+    k,
     reals,
     some,
     sqrt,
 )
-from regretcheck.proofs.paper.algorithm import alpha, eta, experts, k
+from regretcheck.proofs.paper.algorithm import alpha, eta
 from regretcheck.proofs.paper.quantities import A_T, M, final_bound, log_sum
 from regretcheck.proofs.paper.statements import LEMMA_5
 from regretcheck.proofs.paper.steps.section_5_4 import other_reading, proof

@@ -9,8 +9,8 @@ from regretcheck.proofs.analysis import (
     sqrt_squared,
 )
 from regretcheck.proofs.kernel.terms import Term, equal, implies
-from regretcheck.proofs.notation import Glyph, abbreviation, d, log2, reals, some, sqrt
-from regretcheck.proofs.paper.algorithm import PAPER, A, alpha, eta, experts, k, v
+from regretcheck.proofs.notation import Glyph, abbreviation, d, experts, k, log2, reals, some, sqrt
+from regretcheck.proofs.paper.algorithm import PAPER, A, alpha, eta, v
 from regretcheck.proofs.paper.master_regret import grid_log_below_M, master_tracks_experts
 from regretcheck.proofs.paper.quantities import A_T, log_sum, spread
 from regretcheck.proofs.paper.statements import LEMMA_5

@@ -1,0 +1,32 @@
+"""The online Newton step, for λ-strongly convex losses. Its bounds are quoted, and not proved."""
+
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.primitives import newton_step
+from regretcheck.proofs.kernel.terms import implies
+from regretcheck.proofs.notation import d, ln, minimum, points, t
+from regretcheck.proofs.setting import D, G, T, g, lam, regret, x
+
+UNOPENED = "The original paper was not opened, so these constants are not attributed to it."
+
+ons = Algorithm("ons", "The online Newton step")
+ons.requires(lam > 0)
+beta = minimum(1 / (4 * G * D), lam / G**2) / 2  # The losses are exp-concave with λ/G².
+ons.define(x(t + 1), newton_step(x(t), g(t) / beta, bend=g(t), start=1 / (beta * D) ** 2))
+
+SIZE = G**2 / lam + G * D
+BOUND = ons.claim(
+    "ons-bound",
+    implies(lam > 0, T >= 2, points(lambda u: regret(u) <= 4 * SIZE * (d * ln(T) + 1))),
+    title="R ≤ 4(G²/λ + GD)(d ln T + 1) for ons",
+    kind="cited",
+    reading=UNOPENED,
+)
+AS_QUOTED = ons.claim(
+    "ons-bound-as-quoted",
+    implies(lam > 0, points(lambda u: regret(u) <= 5 * SIZE * d * ln(T))),
+    title="R ≤ 5(G²/λ + GD)·d ln T for ons",
+    witness="one-round",
+    kind="cited",
+    repairs=("ons-bound",),
+    reading=f"The usual quotation, which has no condition on T. {UNOPENED}",
+)
