@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from regretcheck.core.games.domains import Ball, Box, Domain
+from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.losses import Block as Block
 from regretcheck.core.games.losses import Loss as Loss
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, ends
@@ -106,26 +106,12 @@ class Game:
                 f"which is {approximately(self.lam - loss.curvature)} below "
                 f"lambda = {approximately(self.lam)}"
             )
-        squared, extra = _largest_gradient(loss, self.domain)
+        squared, extra = self.domain.largest_gradient(loss.curvature, loss.linear)
         if extra > self.G or squared > (self.G - extra) ** 2:
             raise InputError(
                 f"{place} breaks Assumption 1: on the domain its gradient's norm reaches "
                 f"{_overshoot(squared, extra, self.G, 'G')}"
             )
-
-
-def _largest_gradient(loss: Loss, domain: Domain) -> tuple[Fraction, Fraction]:
-    """(a, b) such that the largest norm of the gradient on the domain is √a + b."""
-    c = loss.curvature
-    match domain:
-        case Box(lower, upper):
-            sides = zip(lower, upper, loss.linear, strict=True)
-            slopes = [max(c * high + b, -(c * low + b)) for low, high, b in sides]
-            extra = Fraction()
-        case Ball(center, radius):
-            slopes = [c * x + b for x, b in zip(center, loss.linear, strict=True)]
-            extra = c * radius
-    return sum((slope * slope for slope in slopes), Fraction()), extra
 
 
 def _overshoot(squared: Fraction, extra: Fraction, limit: Fraction, name: str) -> str:

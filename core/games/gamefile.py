@@ -1,5 +1,6 @@
 """Games as JSON files."""
 
+import dataclasses
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,8 +10,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from regretcheck.core.games.domains import Ball, Box, Domain
+from regretcheck.core.games.domain import Domain, Point
 from regretcheck.core.games.game import Game
+from regretcheck.core.games.kinds import KINDS
 from regretcheck.core.games.losses import MAX_NESTING, MAX_NUMBERS, Block, Loss
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.rationals import excerpt, rational, to_text
@@ -47,16 +49,11 @@ def save_game(game: Game, path: str | PathLike[str]) -> None:
 
 def game_to_json(game: Game) -> dict[str, Any]:
     """The object that a game file holds."""
-    domain = game.domain
-    if isinstance(domain, Box):
-        shape = {"lower": _numbers(domain.lower), "upper": _numbers(domain.upper)}
-    else:
-        shape = {"center": _numbers(domain.center), "radius": _number(domain.radius)}
     constants = {"G": game.G, "D": game.D, "lambda": game.lam, "delta": game.delta}
     return {
         "format": FORMAT,
         **{key: getattr(game, key) for key in _LABELS if getattr(game, key) is not None},
-        "domain": {"kind": domain.kind, **shape},
+        "domain": game.domain.to_json(_number),
         **{key: _number(value) for key, value in constants.items()},
         "losses": [_loss_to_json(item) for item in game.losses],
     }
@@ -151,15 +148,16 @@ def _fields(data: object, required: Sequence[str], optional: Sequence[str]) -> d
 
 
 def _domain(data: object) -> Domain:
-    kind = _fields(data, ["kind"], ["lower", "upper", "center", "radius"])["kind"]
-    match str(kind).strip().lower():
-        case "box":
-            fields = _fields(data, ["kind", "lower", "upper"], [])
-            return Box(_list(fields["lower"], "lower"), _list(fields["upper"], "upper"))
-        case "ball":
-            fields = _fields(data, ["kind", "center", "radius"], [])
-            return Ball(_list(fields["center"], "center"), fields["radius"])
-    raise InputError(f"kind must be 'box' or 'ball', not {excerpt(kind)}")
+    keys = {kind: dataclasses.fields(domain) for kind, domain in KINDS.items()}
+    given = _fields(data, ["kind"], [key.name for kind in KINDS for key in keys[kind]])["kind"]
+    if (kind := str(given).strip().lower()) not in KINDS:
+        raise InputError(f"kind must be {' or '.join(map(repr, KINDS))}, not {excerpt(given)}")
+    fields = _fields(data, ["kind", *(key.name for key in keys[kind])], [])
+    values = (
+        _list(fields[key.name], key.name) if key.type == Point else fields[key.name]
+        for key in keys[kind]
+    )
+    return KINDS[kind](*values)
 
 
 def _losses(data: object, place: str, level: int) -> list[Loss | Block]:

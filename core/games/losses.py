@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from regretcheck.core.games.domains import Point, exact_point
+from regretcheck.core.games.domain import Point, exact_point
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.rationals import Exact, approximately, rational
 

@@ -1,0 +1,149 @@
+"""Boxes."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regretcheck.core.compiler.newton import onto_box
+from regretcheck.core.games.domain import (
+    Domain,
+    Point,
+    Projections,
+    Shape,
+    exact_point,
+    row,
+    squared_norm,
+)
+from regretcheck.core.games.regions import Bounded, Quadratic
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array
+from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.notation import coordinates
+from regretcheck.proofs.rationals import Exact, approximately, root_below
+
+
+@dataclass(frozen=True, init=False)
+class Box(Domain):
+    """The points with lower ≤ x ≤ upper in every coordinate."""
+
+    lower: Point
+    upper: Point
+    kind: ClassVar[str] = "box"
+
+    def __init__(self, lower: Iterable[Exact], upper: Iterable[Exact]) -> None:
+        vars(self).update(lower=exact_point(lower, "lower"), upper=exact_point(upper, "upper"))
+        if len(self.lower) != len(self.upper):
+            raise InputError(
+                f"unequal dimensions: lower has {len(self.lower)} coordinates "
+                f"and upper has {len(self.upper)}"
+            )
+        for j, (low, high) in enumerate(self._sides(), 1):
+            if low > high:
+                raise InputError(
+                    f"the box is empty: in coordinate {j}, lower = {approximately(low)} "
+                    f"is above upper = {approximately(high)}"
+                )
+
+    @cached_property
+    def middle(self) -> Point:
+        return tuple((low + high) / 2 for low, high in self._sides())
+
+    @property
+    def squared_diameter(self) -> Fraction:
+        return squared_norm(high - low for low, high in self._sides())
+
+    def shape(self, dtype: Any = object) -> "Boxes":
+        return Boxes(np.array(self.lower, dtype), np.array(self.upper, dtype))
+
+    def project(self, point: ArrayLike, weights: ArrayLike | None = None) -> Array:
+        lower, upper = self._floats
+        return np.minimum(np.maximum(self._vector(point), lower), upper)
+
+    def distance(self, point: ArrayLike) -> float:
+        return math.hypot(*(point - self.project(point)))
+
+    def snap(self, point: Iterable[Exact]) -> Point:
+        pairs = zip(self._exact(point), self._sides(), strict=True)
+        return tuple(min(max(x, low), high) for x, (low, high) in pairs)
+
+    def farthest(self, direction: ArrayLike) -> Array:
+        lower, upper = self._floats
+        return np.where(self._vector(direction) > 0, upper, lower)
+
+    def largest_gradient(self, curvature: Fraction, linear: Point) -> tuple[Fraction, Fraction]:
+        sides = zip(self._sides(), linear, strict=True)
+        slopes = (max(curvature * high + b, -(curvature * low + b)) for (low, high), b in sides)
+        return squared_norm(slopes), Fraction()
+
+    def steepest(self, z: list[Fraction], c: Fraction) -> Fraction:
+        # At the worst corner, Σ(hⱼ + s|zⱼ|)² = 1.
+        h, squared = [c * (high - low) / 2 for low, high in self._sides()], squared_norm(z)
+        cross = sum(a * abs(b) for a, b in zip(h, z, strict=True))
+        root = root_below(cross**2 + squared * (1 - squared_norm(h)))
+        return max(root - cross, Fraction()) / squared
+
+    def _sides(self) -> Iterable[tuple[Fraction, Fraction]]:
+        return zip(self.lower, self.upper, strict=True)
+
+    @cached_property
+    def _floats(self) -> tuple[Array, Array]:
+        return FLOAT64.array(self.lower), FLOAT64.array(self.upper)
+
+
+class Boxes(NamedTuple):
+    """One box for each game of a batch: two arrays [N, d]."""
+
+    lower: Array
+    upper: Array
+
+    @property
+    def projections(self) -> Projections:
+        return Projections(None, onto_box)
+
+    def rows(self) -> Array:
+        return np.stack(self, axis=-2)
+
+    def bounds(self) -> tuple[Array, Array]:
+        return self
+
+    def moved(self, origin: Array, unit: Array) -> Shape:
+        return Boxes((self.lower - origin) / unit, (self.upper - origin) / unit)
+
+    def minimiser(self, loss: Array, arithmetic: Arithmetic) -> Array:
+        linear, curvature = loss[..., :-1], loss[..., -1:]
+        corner = np.where(linear > 0, self.lower, np.where(linear < 0, self.upper, 0))
+        free = np.where(curvature > 0, -linear / np.where(curvature > 0, curvature, 1), corner)
+        return arithmetic.array(np.minimum(np.maximum(free, self.lower), self.upper))
+
+    def region(self, arithmetic: Arithmetic) -> Bounded:
+        return _Region(arithmetic, self)
+
+    @staticmethod
+    def membership(y: Term) -> Term:
+        return coordinates(lambda j: (row(1, j) <= y(j)) & (y(j) <= row(2, j)))
+
+
+class _Region(Bounded):
+    def __init__(self, arithmetic: Arithmetic, boxes: Boxes) -> None:
+        lower, upper = map(np.atleast_2d, boxes)
+        super().__init__(arithmetic, *arithmetic.array([(upper + lower) / 2, (upper - lower) / 2]))
+        self._lower, self._upper = arithmetic.array([lower, upper])
+
+    def place(self, y: Array) -> Array:
+        share = self.arithmetic.array((np.clip(y, -1, 1) + 1) / 2)
+        return (1 - share) * self._lower + share * self._upper  # exact at a corner
+
+    def peak(self, gap: Quadratic) -> Array:
+        size = abs(gap.a) + abs(gap.b)  # Each coordinate is a problem of its own.
+        size = np.where(size > 0, size, 1)
+        a, b = (np.nan_to_num((part / size).astype(float)) for part in (gap.a, gap.b))
+        return np.where(a < 0, np.clip(-b / (2 * a), -1, 1), np.where(b > 0, 1, -1))
+
+    def ceiling(self, gap: Quadratic) -> Array:
+        return gap.c[..., 0] + self._over_interval(gap.a, abs(gap.b)).sum(axis=-1)

@@ -1,0 +1,121 @@
+"""The losses of a game, or of a batch of games, as arrays."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from regretcheck.core.games.frame import Frame
+from regretcheck.core.games.game import Game, Problem
+from regretcheck.core.games.schedule import Schedule
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array
+from regretcheck.proofs.errors import InputError
+
+
+@dataclass(frozen=True)
+class Script:
+    """The distinct losses as rows [*linear, curvature], how often each is played, and when.
+
+    `between(first, stop)` gives the rows of those rounds, counted from 0. In a batch that is one
+    array for all games, or one for each.
+    """
+
+    source: Game | Problem | None
+    frame: Frame
+    rows: Array
+    counts: Array
+    between: Callable[[int, int], Array]
+
+    @staticmethod
+    def of_game(game: Game) -> "Script":
+        _, losses, counts = zip(*game.sequence.written(), strict=True)
+        rows = np.array([[*loss.linear, loss.curvature] for loss in losses])
+        frame, between = replace(Frame.exact(game), losses=rows), Schedule(game.sequence).between
+        return Script(game, frame, rows, np.array(counts, object), between)
+
+    @staticmethod
+    def of_arrays(
+        problem: Problem, curvature: Array, linear: Array, schedule: Array | None = None
+    ) -> "Script":
+        linear = FLOAT64.array(linear)
+        if linear.ndim != 2 or linear.shape[1] != problem.domain.dimension:
+            raise InputError(f"linear must have one row a loss, not the shape {linear.shape}")
+        if np.shape(curvature) not in ((), linear.shape[:1]):
+            raise InputError(f"curvature must have one number a loss, not {np.shape(curvature)}")
+        order = checked_schedule(schedule, len(linear))
+        if order.shape != (problem.horizon,):
+            raise InputError(f"the horizon is {problem.horizon}, but {order.size} rounds are given")
+        return Script.of_floats(Frame.floats(problem), curvature, linear, order, problem)
+
+    @staticmethod
+    def of_floats(
+        frame: Frame, curvature: Array, linear: Array, order: Array, source: Problem | None = None
+    ) -> "Script":
+        rows = np.empty((*linear.shape[:-1], frame.dimension + 1))
+        rows[..., :-1], rows[..., -1] = linear, curvature
+        each, count = np.atleast_2d(order), rows.shape[-2]
+        places = each + count * np.arange(len(each))[:, None] if len(each) > 1 else each
+        counts = np.bincount(places.ravel(), minlength=len(each) * count)
+        counts = counts.reshape(*order.shape[:-1], count)
+        played = rows if counts.all() else rows * (counts > 0)[..., None]
+        return Script(
+            source, replace(frame, losses=played), rows, counts, lambda a, b: order[..., a:b]
+        )
+
+    @staticmethod
+    def unknown(source: Problem | None, frame: Frame) -> "Script":
+        """For a run whose losses are not kept."""
+        nothing = np.empty((0, frame.dimension + 1))
+        return Script(source, frame, nothing, nothing[:, 0], lambda a, b: np.arange(0))
+
+    @cached_property
+    def table(self) -> Array:
+        """The rows in the frame's units."""
+        return self.frame.table(self.rows)
+
+    def comparator(self, arithmetic: Arithmetic) -> Array:
+        """The best fixed point, in the frame's units."""
+        return self.frame.shape.minimiser(self._total, arithmetic)
+
+    @cached_property
+    def _total(self) -> Array:
+        if self.table.dtype == object:
+            return _sum_rows(self.table * self.counts[:, None])
+        return (self.counts[..., None, :] @ self.table)[..., 0, :]
+
+    @cached_property
+    def scale(self) -> Fraction:
+        """A bound on the size of the regret in the frame's units, from the losses themselves."""
+        reach = -np.subtract(*self.frame.shape.bounds())
+        slopes = abs(self.table[:, :-1]) + self.table[:, -1:] * reach
+        return 2 * self.frame.horizon * (slopes * reach).sum(axis=1).max()
+
+    def stretches(self, longest: int, first: int | None = None) -> Iterator[tuple[int, Array]]:
+        """The schedule in pieces, each with the rounds before it. They double from `first` up."""
+        done, length = 0, first or longest
+        while done < self.frame.horizon:
+            stop = min(done + length, self.frame.horizon)
+            yield done, self.between(done, stop)
+            done, length = stop, min(2 * length, longest)
+
+    def losses(self, arithmetic: Arithmetic) -> Array:
+        """The row of every round, in the game's units."""
+        order, rows = self.between(0, self.frame.horizon), arithmetic.array(self.rows)
+        return rows[np.arange(len(rows))[:, None], order] if self.frame.games else rows[order]
+
+
+def checked_schedule(schedule: Array | None, losses: int) -> Array:
+    """Row numbers that a kernel can follow without leaving its table."""
+    order = np.arange(losses) if schedule is None else np.asarray(schedule)
+    if order.dtype.kind not in "iub" or not order.size or order.min() < 0 or order.max() >= losses:
+        raise InputError(f"a schedule must list whole numbers from 0 to {losses - 1}")
+    return np.require(order, np.int64, ["C", "W"])
+
+
+def _sum_rows(rows: Array) -> Array:
+    """In halves, so that unlike denominators meet as late as they can."""
+    if len(rows) <= 64:
+        return rows.sum(axis=0)
+    return _sum_rows(rows[: len(rows) // 2]) + _sum_rows(rows[len(rows) // 2 :])
