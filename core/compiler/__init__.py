@@ -1,5 +1,7 @@
-"""The learners' arithmetic, written once for compiled floats, mpmath and Arb.
+"""From an algorithm's equations to loops, written once for compiled floats, mpmath and Arb.
 
-A kernel is a loop over arrays that its caller owns. Its only literals are integers, and it takes
-exp, sqrt and clip from `scalars`, so the same text is right in all three number types.
+`lowering` turns the terms into `nodes`, in the units that `scaling` infers. `emitting` writes those
+as Python source, which `program` loads. That source and the hand-written kernels are loops over
+arrays that their caller owns. Their only literals are integers and their functions come from
+`primitives`, so the same text is right in all three number types. `evaluation/` reads statements.
 """

@@ -20,8 +20,11 @@ _OPTIONS = {
 }
 
 # Taken at import, so that it describes the code in memory even if the files change later.
-_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
-_DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+_SOURCES = [
+    *sorted(Path(__file__).parent.glob("*.py")),
+    Path(__file__).parents[1] / "runs/lanes.py",
+]
+DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
 
 _unregistered: list[tuple[Callable[..., Any], Callable[..., Any], str]] = []
 _lock = threading.Lock()
@@ -58,30 +61,25 @@ def on_floats(replacement: Callable[..., Any]) -> Callable[[Function], Function]
     return register
 
 
-def compiled(function: Callable[..., Any], update: Any = None) -> Callable[..., Any]:
-    """A kernel as machine code that releases the GIL, with `update` as its first argument if given.
-
-    Call the result with one signature only.
-    """
-    with _lock:
-        return _dispatcher(function, update)
-
-
 @cache
-def _dispatcher(function: Callable[..., Any], update: Any) -> Callable[..., Any]:
-    import numba
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel as machine code that releases the GIL. Call it with one signature only."""
 
-    def plain(*arguments: Any) -> Any:
+    def entry(*arguments: Any) -> Any:
         return function(*arguments)
 
-    def bound(*arguments: Any) -> Any:
-        return function(update, *arguments)
-
-    entry = plain if update is None else bound
     # numba names its cache files after the function, and watches only the file that defines it.
     # With this name no edit to any kernel leaves a stale file, and no two entries share one.
-    entry.__qualname__ = f"{function.__name__}_{getattr(update, '__name__', '')}_{_DIGEST}"
-    _register()
+    entry.__qualname__ = f"{function.__name__}_{DIGEST}"
+    return entry_point(entry)
+
+
+def entry_point(entry: Callable[..., Any]) -> Callable[..., Any]:
+    """The same for a function whose file or name already changes whenever a kernel does."""
+    import numba
+
+    with _lock:
+        _register()
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(entry)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
         dispatcher.enable_caching()

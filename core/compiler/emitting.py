@@ -1,0 +1,313 @@
+"""From stores to Python source, with as many of them in each loop as their order allows."""
+
+import keyword
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+
+from regretcheck.core.compiler import primitives
+from regretcheck.core.compiler.lowering import Lowered
+from regretcheck.core.compiler.nodes import (
+    GRADIENT,
+    REDUCTIONS,
+    WHOLE_VECTOR,
+    Node,
+    Slot,
+    Store,
+    constant,
+    node,
+    read,
+)
+from regretcheck.core.games.domain import Projections
+from regretcheck.proofs.algorithms.equations import PLAY
+from regretcheck.proofs.exact import exact_value
+from regretcheck.proofs.kernel.terms import Term, coerce
+
+Place = tuple[Slot, int]  # with its age
+# Beside i and j, "r" is a domain's two rows, "m" a matrix and its factor, and "w" a workspace.
+ROWS, SPARE, WORKSPACE = (
+    Slot(*it, kind="given") for it in [("C", "r"), ("spare", "j"), ("workspace", "w")]
+)
+SCALARS = Slot("scalars", "s")
+_INFIX = {"add": ("+", 1), "sub": ("-", 1), "mul": ("*", 2), "div": ("/", 2)}
+_FUNCTIONS = {"max": "maximum", "min": "minimum", "least": "lesser", "largest": "maximum"}
+_RESERVED = {*keyword.kwlist, *vars(primitives), "i", "j", "d", "K", "state", "len", "range"}
+_RESERVED |= {"loops", "newton_move", "project", "project_in_matrix", "start", "update"}
+_ATOM = 3
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The functions `start(state)` and `update(state)`. `state` has a view for each of `arrays`.
+
+    `scalars` are the entries of one of these. `constants` are places that the machine fills in.
+    """
+
+    source: str
+    arrays: tuple[Place, ...]
+    scalars: tuple[Place, ...]
+    constants: dict[Slot, Term]
+    names: dict[Place, str]
+    carried: frozenset[Slot]  # the slots that one round leaves to the next
+
+
+def emitted(program: Lowered, projections: Projections) -> Listing:
+    memory = _Memory(program)
+    update = _Function(memory, projections, program.update, shifts=True).lines
+    start = _Function(memory, projections, program.start, shifts=False).lines
+    bodies = [[*_flattened(lines, 1)] for lines in (start, update)]
+    arrays = [place for place in memory.names if place[0].axes]
+    head = [
+        f"    {', '.join(memory.names[place] for place in arrays)} = state",
+        "    d = len(x)"
+        + next((f"\n    K = len({memory.names[it]})" for it in arrays if it[0].axes[0] == "i"), ""),
+    ]
+    source = "\n\n\n".join(
+        "\n".join([f"def {name}(state):", *head, *body])
+        for name, body in zip(("start", "update"), bodies, strict=True)
+    )
+    carried = {slot for store in program.update for slot, age in store.value.reads if age}
+    constants = {slot: term for term, slot in memory.constants.items()}
+    names = {place: memory.text(place, whole=True) for place in [*memory.names]}
+    return Listing(
+        source + "\n",
+        tuple(arrays),
+        tuple(memory.scalars),
+        constants,
+        names,
+        frozenset(carried | memory.matrices),
+    )
+
+
+class _Memory:
+    """The names of all places. None of a user's text gets here unchecked."""
+
+    def __init__(self, program: Lowered) -> None:
+        self.names: dict[Place, str] = {}
+        self.scalars: dict[Place, int] = {}
+        self.constants: dict[Term, Slot] = {}
+        self.matrices: set[Slot] = set()
+        self._taken = set(_RESERVED)
+        for slot in program.slots[PLAY], GRADIENT, SCALARS, *program.slots.values():
+            self.text((slot, 0))
+
+    def new_name(self, wish: str) -> str:
+        stem = re.sub(r"^\d|[^A-Za-z0-9_]", "", wish).lstrip("_0123456789") or "value"
+        options = (stem + (str(n) if n > 1 else "") for n in count(1))
+        self._taken.add(name := next(option for option in options if option not in self._taken))
+        return name
+
+    def text(self, place: Place, whole: bool = False) -> str:
+        slot, age = place
+        if place not in self.names:
+            self.names[place] = self.new_name(slot.name + f"_{age}_back" * bool(age))
+        if not slot.axes:
+            return f"scalars[{self.scalars.setdefault(place, len(self.scalars))}]"
+        indices = [axis for axis in slot.axes if axis in "ij" and not whole]
+        return self.names[place] + (f"[{', '.join(indices)}]" if indices else "")
+
+    def depth(self, slot: Slot) -> int | None:
+        return max((age for other, age in self.names if other is slot), default=None)
+
+
+@dataclass(eq=False)
+class _Scope:
+    """A function's body or a loop's. A line may be a function, for what is known only later."""
+
+    axes: str
+    lines: list["str | _Scope | Callable[[], list[str]]"] = field(default_factory=list)
+    locals: dict[Node, str] = field(default_factory=dict)
+    closing: list[Callable[[], None]] = field(default_factory=list)
+
+
+def _flattened(
+    lines: Iterable["str | _Scope | Callable[[], list[str]]"], level: int
+) -> Iterator[str]:
+    for line in lines:
+        if isinstance(line, _Scope):
+            yield (
+                "    " * level
+                + {"i": "for i in range(K):", "j": "for j in range(d):"}[line.axes[-1]]
+            )
+            yield from _flattened(line.lines, level + 1)
+        else:
+            yield from (
+                "    " * level + text for text in ([line] if isinstance(line, str) else line())
+            )
+
+
+class _Function:
+    """With `shifts`, a store makes the slot's older values one round older."""
+
+    def __init__(
+        self, memory: _Memory, projections: Projections, stores: Iterable[Store], shifts: bool
+    ) -> None:
+        self.memory, self.projections, self.shifts = memory, projections, shifts
+        self.pending = list(stores)
+        self.unwritten = {(store.slot, store.age) for store in self.pending}
+        self.unfinished = set(self.unwritten)
+        self.uses = Counter(_uses(store.value for store in self.pending))
+        self.scopes = [_Scope("")]
+        self._fill()
+        assert not self.pending
+        self.lines = self.scopes[0].lines
+
+    def _fill(self) -> None:
+        """Write every store that can stand in the innermost open scope, or in a loop inside it."""
+        axes = self.scopes[-1].axes
+        inner = {"": ["j", "i"], "i": ["ij"]}.get(axes, [])
+        while True:
+            ready = [it for it in self.pending if not it.value.reads & self.unfinished]
+            if here := next((store for store in ready if store.loop == axes), None):
+                self.pending.remove(here)
+                self._write(here)
+            elif loop := next(
+                (it for it in inner if any(s.loop.startswith(it) for s in ready)), ""
+            ):
+                self.scopes.append(scope := _Scope(loop))
+                self._fill()
+                self.scopes.pop()
+                self.scopes[-1].lines.append(scope)
+                for finish in scope.closing:
+                    finish()
+            else:
+                return
+
+    def _write(self, store: Store) -> None:
+        if store.value.op in REDUCTIONS:
+            self._reduce(store)
+        elif store.value.op in WHOLE_VECTOR:
+            self._move(store)
+        else:
+            self._assign(store, self._text(store.value))
+            self.unfinished.remove((store.slot, store.age))
+
+    def _assign(self, store: Store, text: str, is_final: bool = True) -> None:
+        (slot, _, age), scope, memory = store, self.scopes[-1], self.memory
+        if self.shifts and not text.isidentifier():
+            name = memory.new_name(f"new_{slot.name}")
+            scope.lines.append(f"{name} = {text}")
+            text = name
+        if self.shifts and is_final:
+            scope.locals[read(slot)] = text
+
+        def lines() -> list[str]:
+            if (depth := memory.depth(slot)) is None:  # Nothing reads it from memory.
+                return []
+            ages = range(depth, 0, -1) if self.shifts else ()
+            moves = [f"{memory.text((slot, n))} = {memory.text((slot, n - 1))}" for n in ages]
+            return [*moves, f"{memory.text((slot, age))} = {text}"]
+
+        scope.lines.append(lines)
+        self.unwritten.discard((slot, age))
+
+    def _reduce(self, store: Store) -> None:
+        op, axis, summand = store.value.op, store.value.data, self._text(store.value.args[0])
+        loop = next(scope for scope in self.scopes if scope.axes.endswith(axis))
+        outer, is_array = self.scopes[self.scopes.index(loop) - 1], loop is not self.scopes[-1]
+        total = self.memory.text((store.slot, store.age)) if is_array else self.memory.new_name(op)
+        outer.lines.append(_Scope("j", [f"{total} = 0"]) if is_array else f"{total} = 0")
+        extreme = f"{total} = {_FUNCTIONS.get(op)}({summand}, {total}) if {axis} else {summand}"
+        self.scopes[-1].lines.append(f"{total} += {summand}" if op == "sum" else extreme)
+        loop.closing += [lambda: self._assign(store, total)] * (not is_array)
+        self.unwritten -= {(store.slot, store.age)} if is_array else set()
+        loop.closing.append(lambda: self.unfinished.remove((store.slot, store.age)))
+
+    def _move(self, store: Store) -> None:
+        """A projection or a Newton step: by coordinate if it can be, and else in a call."""
+        (point, *others), memory, scope = store.value.args, self.memory, self.scopes[-1]
+        rows, place = memory.text((ROWS, 0)), (store.slot, store.age)
+        if store.value.op == "project" and not self.projections.weighted:
+            checked = [node("mul", constant(coerce(0)), it) for it in others if it.op == "weight"]
+            text = self._text(node("add", point, *checked) if checked else point)
+            self._assign(store, f"clip({text}, {rows}[0, j], {rows}[1, j])")
+            self.unfinished.remove(place)
+            return
+        vectors = [Slot("argument", "j", kind="given") for _ in others[:2] or [point]]
+        for slot, value in zip(vectors, others or [constant(coerce(1))], strict=False):
+            scope.lines.append(f"{memory.text((slot, 0))} = {self._text(value)}")
+        self._assign(store, self._text(point), is_final=False)
+        at = "[i]" * ("i" in store.slot.axes)
+        x, given = (
+            memory.text(place, True) + at,
+            ", ".join(memory.text((it, 0), True) for it in vectors),
+        )
+        calls = []
+        if store.value.op == "project":
+            calls.append(f"project({x}, {given}, {rows}, {memory.text((SPARE, 0), True)})")
+        else:
+            memory.matrices.add(matrices := Slot("matrices", store.slot.axes[:-1] + "m"))
+            A = memory.text((matrices, 0))
+            calls.append(f"newton_move({x}, {given}, {self._local(others[2])}, {A})")
+            calls.append(f"project_in_matrix({x}, {A}[0], {rows}, {memory.text((WORKSPACE, 0))})")
+        scope.closing += [
+            lambda: self.scopes[-1].lines.extend(calls),
+            lambda: self.unfinished.remove(place),
+        ]
+
+    def _text(self, value: Node, tightness: int = 0) -> str:
+        """What is used twice, or does not change in this loop, is computed before and named."""
+        for scope in self.scopes:
+            if value in scope.locals:
+                return scope.locals[value]
+        is_plain = value.op in ("constant", "read") and self.uses[value] < 2
+        if self._home(value) is not self.scopes[-1] or (self.uses[value] > 1 and not is_plain):
+            return self._local(value)
+        text, own = self._expression(value)
+        return text if own >= tightness else f"({text})"
+
+    def _local(self, value: Node) -> str:
+        home = self._home(value)
+        if value not in home.locals:
+            opened, self.scopes = self.scopes, self.scopes[: self.scopes.index(home) + 1]
+            text, self.scopes = self._expression(value)[0], opened
+            wish = {"read": value.op == "read" and f"{value.data[0].name}_", "constant": "c"}
+            home.locals[value] = self.memory.new_name(wish.get(value.op) or "term")
+            home.lines.append(f"{home.locals[value]} = {text}")
+        return home.locals[value]
+
+    def _home(self, value: Node) -> _Scope:
+        return next(scope for scope in self.scopes if {*value.axes} <= {*scope.axes})
+
+    def _expression(self, value: Node) -> tuple[str, int]:
+        if value.op == "constant":
+            slot = self.memory.constants.setdefault(
+                value.data, Slot("constants", value.axes, kind="given")
+            )
+            return self.memory.text((slot, 0)), _ATOM
+        if value.op == "read":
+            slot, age = value.data
+            # Until a slot is written, its newest value is that of the round before.
+            return self.memory.text(
+                (slot, age - (self.shifts and (slot, 0) in self.unwritten))
+            ), _ATOM
+        if value.op == "neg":
+            return f"-{self._text(value.args[0], _ATOM)}", 2
+        if value.op not in _INFIX:
+            return (
+                f"{_FUNCTIONS.get(value.op, value.op)}({', '.join(map(self._text, value.args))})",
+                _ATOM,
+            )
+        (sign, own), (left, right) = _INFIX[value.op], value.args
+        texts = (
+            _literal(left, right) or self._text(left, own),
+            _literal(right, left) or self._text(right, own + 1),
+        )
+        return f" {sign} ".join(texts), own
+
+
+def _literal(value: Node, beside: Node) -> str:
+    """A small integer, where the other operand gives the result its number type."""
+    number = exact_value(value.data) if value.op == "constant" and beside.op != "constant" else None
+    return str(number) if number is not None and number % 1 == 0 and abs(number) < 2**31 else ""
+
+
+def _uses(values: Iterable[Node]) -> Iterator[Node]:
+    seen, pending = set(), list(values)
+    while pending:
+        yield (value := pending.pop())
+        if value not in seen:
+            seen.add(value)
+            pending += value.args

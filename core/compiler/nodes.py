@@ -1,0 +1,89 @@
+"""What is left of an equation once its indices, its units and its constants are settled."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, cached_property
+from typing import Any, Literal, NamedTuple
+
+from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.notation import i, j
+
+Unit = tuple[Fraction, Fraction]  # the powers of G and of D
+PURE, OF_G, OF_D = ((Fraction(a), Fraction(b)) for a, b in [(0, 0), (1, 0), (0, 1)])
+REDUCTIONS = "sum", "least", "largest"
+WHOLE_VECTOR = "project", "newton"
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """A place in a learner's memory, with an axis for the experts (i), the coordinates (j) or both.
+
+    It holds (value − shift·origin)/unit. A `logarithm` is perturbed as one.
+    """
+
+    name: str
+    axes: str
+    unit: Unit = PURE
+    shift: int = 0
+    kind: Literal["plain", "logarithm", "given"] = "plain"
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """`data` is a constant's term, a read's slot and age, or the axis that a reduction removes."""
+
+    op: str
+    args: tuple[Node, ...]
+    data: Any
+
+    @cached_property
+    def axes(self) -> str:
+        if self.op == "constant":
+            return "i" * (i in self.data.free) + "j" * (j in self.data.free)
+        if self.op == "read":
+            return str(self.data[0].axes)
+        axes = joined(*(part.axes for part in self.args), "j" * (self.op in WHOLE_VECTOR))
+        return axes.replace(self.data, "") if self.op in REDUCTIONS else axes
+
+    @cached_property
+    def reads(self) -> frozenset[tuple[Slot, int]]:
+        own = frozenset([self.data] if self.op == "read" else [])
+        return own.union(*(part.reads for part in self.args))
+
+
+@cache
+def node(op: str, *args: Node, data: Any = None) -> Node:
+    """Equal nodes are the same object."""
+    return Node(op, args, data)
+
+
+def constant(term: Term) -> Node:
+    return node("constant", data=term)
+
+
+def read(slot: Slot, age: int = 0) -> Node:
+    """The slot's newest value, or the one that is `age` rounds older."""
+    return node("read", data=(slot, age))
+
+
+def joined(*axes: str) -> str:
+    return "".join(sorted({*"".join(axes)}))
+
+
+class Store(NamedTuple):
+    """A reduction or a projection is the whole of its store."""
+
+    slot: Slot
+    value: Node
+    age: int = 0
+
+    @property
+    def loop(self) -> str:
+        return joined(self.slot.axes, self.value.data if self.value.op in REDUCTIONS else "")
+
+
+# What the machine fills in: the gradient, the frame's origin over D, and the point nearest to 0.
+GRADIENT = Slot("g", "j", OF_G, kind="given")
+ORIGIN, NEAREST = Slot("origin", "j", OF_D, kind="given"), Slot("first", "j", OF_D, 1, "given")

@@ -1,0 +1,186 @@
+"""Arithmetic on quantities that carry their units, so that no scale overflows.
+
+Any choice of units gives the same algorithm, since a conversion stands wherever two differ. A good
+choice needs none: then G and D are gone from the loops, and so is the origin.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import reduce
+
+from regretcheck.core.compiler.nodes import (
+    OF_D,
+    ORIGIN,
+    PURE,
+    Node,
+    Slot,
+    Unit,
+    constant,
+    node,
+    read,
+)
+from regretcheck.proofs.exact import exact_value
+from regretcheck.proofs.kernel.terms import Term, coerce
+from regretcheck.proofs.notation import subterms
+from regretcheck.proofs.operators import raised
+from regretcheck.proofs.setting import D, G
+from regretcheck.proofs.signs import evident_sign
+
+ONE = coerce(1)
+_DOMAINS = {
+    "inv": [1],
+    "ln": [1],
+    "log2": [1],
+    "sqrt": [0, 1],
+}  # the signs at which each has a value
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """(factor·Πover/Πunder + shift·origin)·unit. Products stay apart until they are needed, so that
+    their constants merge and each part is computed in the outermost loop that can.
+
+    `risky` are the divisors that may be 0. The unit is None for 0, which has every unit.
+    """
+
+    factor: Term = ONE
+    over: tuple[Node, ...] = ()
+    under: tuple[Node, ...] = ()
+    unit: Unit | None = PURE
+    shift: int = 0
+    risky: frozenset[Node] = frozenset()
+
+    @staticmethod
+    def of(value: Node, unit: Unit | None = PURE, shift: int = 0) -> Quantity:
+        if value.op == "constant":
+            return Quantity(value.data, unit=unit, shift=shift)
+        return Quantity(over=(value,), unit=unit, shift=shift)
+
+    @staticmethod
+    def stored(slot: Slot, age: int = 0) -> Quantity:
+        return Quantity.of(read(slot, age), slot.unit, slot.shift)
+
+    @property
+    def is_constant(self) -> bool:
+        return not (self.over or self.under)
+
+    @property
+    def is_zero(self) -> bool:
+        return exact_value(self.factor) == 0 and not self.shift
+
+    def __mul__(self, other: Quantity) -> Quantity:
+        a, b = self.shifted(0), other.shifted(0)
+        if a.is_zero or b.is_zero:
+            return ZERO
+        unit = a.unit and b.unit and (a.unit[0] + b.unit[0], a.unit[1] + b.unit[1])
+        factor = _product(a.factor, b.factor)
+        return Quantity(factor, a.over + b.over, a.under + b.under, unit, 0, a.risky | b.risky)
+
+    def inverse(self, is_positive: bool) -> Quantity:
+        a = self.shifted(0)
+        unit = raised_unit(a.unit, -1)
+        if a.is_constant:
+            return Quantity(ONE if exact_value(a.factor) == 1 else 1 / a.factor, unit=unit)
+        if evident_sign(a.factor) == 1 and not a.under:
+            risky = frozenset(() if is_positive else a.over)
+            return Quantity(Quantity(a.factor).inverse(True).factor, (), a.over, unit, 0, risky)
+        return Quantity(ONE, (), (a.value,), unit, 0, frozenset(() if is_positive else [a.value]))
+
+    def converted(self, unit: Unit | None) -> Quantity:
+        if self.unit is None or unit is None or self.unit == unit:
+            return replace(self, unit=unit or self.unit)
+        ratio = size_of((self.unit[0] - unit[0], self.unit[1] - unit[1]))
+        return replace(self.shifted(0) * Quantity(ratio), unit=unit)
+
+    def shifted(self, shift: int) -> Quantity:
+        if shift == self.shift:
+            return self
+        rest = replace(self if self.shift else self.converted(OF_D), shift=0)
+        origins = Quantity(coerce(self.shift - shift), (read(ORIGIN),), unit=OF_D)
+        return replace(added("add", rest, origins), shift=shift)
+
+    def like(self, slot: Slot) -> Node:
+        """The number that the slot holds for this value."""
+        return self.converted(slot.unit).shifted(slot.shift).value
+
+    @property
+    def value(self) -> Node:
+        """The part without the unit and the origin."""
+        over = [constant(self.factor)] * (exact_value(self.factor) != 1) + [*self.over]
+        product: Node | None = None
+        is_doubtful = False  # The product so far may be unknown, and a later 0 must cancel that.
+        for axes in "", "i", "j", "ij":
+            for factor in (part for part in over if part.axes == axes):
+                if factor.op == "constant" and may_be_undefined(factor.data):
+                    product, is_doubtful = (
+                        node("times", factor, product) if product else factor,
+                        True,
+                    )
+                else:
+                    product = (
+                        node("times" if is_doubtful else "mul", product, factor)
+                        if product
+                        else factor
+                    )
+            if under := [part for part in self.under if part.axes == axes]:
+                is_risky, divisor = (
+                    bool(self.risky & {*under}),
+                    reduce(lambda a, b: node("mul", a, b), under),
+                )
+                product = node("quotient" if is_risky else "div", product or constant(ONE), divisor)
+                is_doubtful |= is_risky
+        return product or constant(ONE)
+
+
+ZERO = Quantity(coerce(0), unit=None)
+
+
+def added(op: str, a: Quantity, b: Quantity) -> Quantity:
+    """`op` is add or sub."""
+    a, b = alike(a, b)
+    shift = a.shift + b.shift if op == "add" else a.shift - b.shift
+    if exact_value(b.factor) == 0:
+        return replace(a, shift=shift)
+    if exact_value(a.factor) == 0:
+        return replace(b, factor=b.factor if op == "add" else -b.factor, shift=shift)
+    if exact_value(b.factor) == -1:
+        op, b = "sub" if op == "add" else "add", replace(b, factor=ONE)
+    return Quantity.of(applied(op, a.value, b.value), a.unit, shift)
+
+
+def alike(a: Quantity, b: Quantity) -> tuple[Quantity, Quantity]:
+    """Both in one unit: that of a point, or else that of what varies."""
+    leader = max(a, b, key=lambda it: (it.unit is not None, bool(it.shift), not it.is_constant))
+    return a.converted(leader.unit), b.converted(leader.unit)
+
+
+def applied(op: str, *operands: Node) -> Node:
+    """An operation of the kernel's, which on constants gives a constant."""
+    if all(operand.op == "constant" for operand in operands):
+        terms = [operand.data for operand in operands]
+        return constant(coerce(Term("sqrt" if op == "root" else op, *terms)))
+    return node(op, *operands)
+
+
+def raised_unit(unit: Unit | None, exponent: float) -> Unit | None:
+    top, bottom = exponent.as_integer_ratio()
+    return unit and (unit[0] * top / bottom, unit[1] * top / bottom)
+
+
+def size_of(unit: Unit) -> Term:
+    if unit[0] == unit[1]:  # G and D may each be far from 1 where GD is not.
+        return raised(G * D, unit[0])
+    return _product(raised(G, unit[0]), raised(D, unit[1]))
+
+
+def _product(a: Term, b: Term) -> Term:
+    return b if exact_value(a) == 1 else a if exact_value(b) == 1 else a * b
+
+
+def may_be_undefined(term: Term) -> bool:
+    return any(
+        evident_sign(part.args[0]) not in _DOMAINS[part.op]
+        for part in subterms(term)
+        if part.op in _DOMAINS
+    )
