@@ -1,7 +1,7 @@
 """Positive definite matrices and their Cholesky factors, A = UᵀU, in place."""
 
 from regretcheck.core.compiler.jit import inlined, kernel
-from regretcheck.core.compiler.primitives import sqrt
+from regretcheck.core.compiler.primitives import root
 from regretcheck.core.numbers.arithmetic import Array, Number
 
 
@@ -12,7 +12,7 @@ def rank_one_update(A: Array, U: Array, w: Array) -> None:
         for k in range(len(w)):
             A[j, k] += w[j] * w[k]
     for j in range(len(w)):
-        length = sqrt(U[j, j] * U[j, j] + w[j] * w[j])
+        length = root(U[j, j] * U[j, j] + w[j] * w[j])
         cosine, sine = U[j, j] / length, w[j] / length
         for k in range(j, len(w)):
             U[j, k], w[k] = cosine * U[j, k] + sine * w[k], cosine * w[k] - sine * U[j, k]
@@ -22,7 +22,7 @@ def rank_one_update(A: Array, U: Array, w: Array) -> None:
 def factorise(U: Array, n: int) -> None:
     """Replace the upper triangle of the leading n × n block with its Cholesky factor."""
     for j in range(n):
-        inverse = 1 / sqrt(U[j, j])
+        inverse = 1 / root(U[j, j])
         for k in range(j, n):
             U[j, k] *= inverse
         for m in range(j + 1, n):

@@ -5,47 +5,35 @@ These kernels branch on comparisons that a ball may leave open, so they do not r
 
 from regretcheck.core.compiler.cholesky import dot, factorise, rank_one_update, solve
 from regretcheck.core.compiler.jit import inlined, kernel
-from regretcheck.core.compiler.primitives import clip, roundoff, sqrt
-from regretcheck.core.compiler.projection import MAX_NEWTON_STEPS
-from regretcheck.core.compiler.state import RADIUS, State
+from regretcheck.core.compiler.onto_ball import MAX_NEWTON_STEPS
+from regretcheck.core.compiler.primitives import clip, root, roundoff
 from regretcheck.core.numbers.arithmetic import Array, Number
 
 
 @inlined
-def add_outer_product(state: State, i: int, vector: Array, weight: Number) -> None:
-    """A += weight·vector·vectorᵀ."""
-    scale = sqrt(weight)
-    for j in range(len(vector)):
-        state.spare[j] = scale * vector[j]
-    rank_one_update(state.matrices[i, 0], state.matrices[i, 1], state.spare)
-
-
-@inlined
-def newton_step(state: State, i: int) -> None:
-    x, step, radius = state.points[i], state.spare, state.scalars[RADIUS]
+def newton_move(x: Array, step: Array, bend: Array, start: Number, matrices: Array) -> None:
+    """A += bend·bendᵀ, and x −= A⁻¹·step. `matrices` are A and its factor, and at first all 0."""
+    if matrices[0, 0, 0] == 0:
+        for j in range(len(x)):
+            matrices[0, j, j], matrices[1, j, j] = start, root(start)
+    rank_one_update(matrices[0], matrices[1], bend)
+    solve(matrices[1], step, len(x))
     for j in range(len(x)):
-        step[j] = state.slopes[i, j]
-    solve(state.matrices[i, 1], step, len(x))
-    for j in range(len(x)):
-        x[j] -= state.alpha[i] * step[j]
-    if radius == 0:
-        onto_box(x, state.matrices[i, 0], state.lower, state.upper, state.workspace)
-    else:
-        onto_ball(x, state.matrices[i, 0], state.center, radius, state.workspace)
+        x[j] -= step[j]
 
 
 @kernel
-def onto_ball(x: Array, A: Array, center: Array, radius: Number, workspace: Array) -> None:
+def onto_ball(x: Array, A: Array, rows: Array, workspace: Array) -> None:
     """Move x to its projection in the norm of A. `workspace` is [d + 4, d].
 
     About the centre, the projection of z is y = (A + μI)⁻¹Az. As for a diagonal A, Newton's method
     on 1/‖y‖ rises to the multiplier μ from below.
     """
-    d = len(x)
+    d, center, radius = len(x), rows[0], rows[1, 0]
     U, z, y, w = workspace[:d], workspace[d], workspace[d + 1], workspace[d + 2]
     for j in range(d):
         z[j] = x[j] - center[j]
-    norm = sqrt(dot(z, z))
+    norm = root(dot(z, z))
     if not norm > radius:
         return
     mu = 0 * norm
@@ -57,7 +45,7 @@ def onto_ball(x: Array, A: Array, center: Array, radius: Number, workspace: Arra
             U[j, j] += mu
         factorise(U, d)
         solve(U, y, d)
-        norm = sqrt(dot(y, y))
+        norm = root(dot(y, y))
         for j in range(d):
             w[j] = y[j]
         solve(U, w, d)
@@ -72,12 +60,12 @@ def onto_ball(x: Array, A: Array, center: Array, radius: Number, workspace: Arra
 
 
 @kernel
-def onto_box(x: Array, A: Array, lower: Array, upper: Array, workspace: Array) -> None:
+def onto_box(x: Array, A: Array, rows: Array, workspace: Array) -> None:
     """Move x to its projection in the norm of A, by the primal active-set method.
 
     `held[j]` is −1 or 1 while coordinate j is held at its lower or upper side, and else 0.
     """
-    d = len(x)
+    d, lower, upper = len(x), rows[0], rows[1]
     U, gap, held = workspace[:d], workspace[d], workspace[d + 1]
     move, z = workspace[d + 2], workspace[d + 3]
     for j in range(d):

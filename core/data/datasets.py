@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from regretcheck.core.data.tables import read_table
-from regretcheck.core.games.domains import MAX_DIMENSION
+from regretcheck.core.games.domain import MAX_DIMENSION
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.rationals import excerpt

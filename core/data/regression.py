@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regretcheck.core.data.datasets import Dataset, Matrix
-from regretcheck.core.games.domains import Ball
+from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.game import Problem
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.errors import InputError

@@ -1,162 +1,31 @@
-"""The built-in learners by name, and the loading of anyone else's."""
+"""Finding a learner or a claim by its name, which may be in a user's file."""
 
 import hashlib
 import importlib.util
+import re
 import sys
-from dataclasses import dataclass, replace
+import traceback
+from dataclasses import dataclass
 from difflib import get_close_matches
-from fractions import Fraction
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from regretcheck.core.compiler import updates
-from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.game import Game, Problem
-from regretcheck.core.learners import family
-from regretcheck.core.learners.machine import Algorithm, Machine
-from regretcheck.core.learners.stepwise import Factory, Learner, Stepwise, StepwiseMaster
-from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic
+from regretcheck.core.learners.stepwise import Factory, Learner
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.equations import BadDefinition
+from regretcheck.proofs.catalogue import DEFAULT_LEARNER, LEARNERS, algorithm_of, find_claim
+from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
-from regretcheck.proofs.rationals import Exact, excerpt, rational, to_text
+from regretcheck.proofs.rationals import excerpt
 
-_RANGES = {
-    "gamma": (lambda x: 0 < x <= 1, "above 0 and at most 1"),
-    "beta1": (lambda x: 0 <= x < 1, "at least 0 and below 1"),
-    "nu": (lambda x: 0 <= x <= 1, "from 0 to 1"),
-    "delta": (lambda x: x > 0, "positive"),
-}
-
-
-class BuiltIn(Algorithm):
-    """A built-in learner. Called with a problem, it starts a learner that goes step by step."""
-
-    def __call__(self, problem: Problem | Game, arithmetic: Arithmetic = FLOAT64) -> Stepwise:
-        if self.full_matrix and isinstance(arithmetic, Arb):
-            raise InputError(f"{self.name} keeps a full matrix, and does not run in Arb")
-        machine = Machine(self, Frame.exact(problem), arithmetic)
-        return StepwiseMaster(machine) if self.master else Stepwise(machine)
-
-    def using(self, **settings: Exact) -> "BuiltIn":
-        """The same learner with other parameters, under a name that `load_learner` reads."""
-        base, changes = self.name.partition(":")[0], dict(self.changes)
-        for key, given in settings.items():
-            if key not in self.defaults:
-                known = ", ".join(self.defaults) or "none"
-                raise InputError(f"{base} has no parameter {excerpt(key)}: it has {known}")
-            changes[key] = rational(given, key)
-            allowed, words = _RANGES[key]
-            if not allowed(changes[key]):
-                raise InputError(f"{key} must be {words}, not {given}")
-        listed = ",".join(f"{key}={to_text(value)}" for key, value in sorted(changes.items()))
-        return replace(self, name=f"{base}:{listed}" if listed else base, changes=changes)
-
-
-_RMSPROP = {"gamma": Fraction(9, 10), "delta": None}
-_SADAM = {**_RMSPROP, "beta1": Fraction(9, 10), "nu": Fraction(99, 100)}
-
-LEARNERS: dict[str, BuiltIn] = {
-    learner.name: learner
-    for learner in [
-        BuiltIn(
-            "paper",
-            "Algorithms 1 and 2 as printed, with α = 1/(4η²)",
-            updates.sc_adagrad_master,
-            family.paper,
-            master=True,
-            has_v=True,
-        ),
-        BuiltIn(
-            "repaired",
-            "Algorithms 1 and 2 with α = 1",
-            updates.sc_adagrad_master,
-            family.repaired,
-            master=True,
-            has_v=True,
-        ),
-        BuiltIn(
-            "repaired-sadam",
-            "Algorithm 1 over SAdam experts",
-            updates.sadam_master,
-            family.repaired_sadam,
-            master=True,
-            has_v=True,
-            defaults=_SADAM,
-        ),
-        BuiltIn("ogd", "Gradient descent with the step D/(G√t)", updates.ogd, family.ogd),
-        BuiltIn(
-            "ogd-strong",
-            "Gradient descent with the step 1/(λt)",
-            updates.ogd_strong,
-            family.ogd_strong,
-            needs_curvature=True,
-        ),
-        BuiltIn(
-            "adagrad",
-            "Diagonal AdaGrad",
-            updates.adagrad,
-            family.adagrad,
-            has_v=True,
-            sums_squares=True,
-        ),
-        BuiltIn(
-            "sc-adagrad",
-            "AdaGrad for strongly convex losses",
-            updates.sc_adagrad,
-            family.sadam,
-            has_v=True,
-            sums_squares=True,
-            needs_curvature=True,
-            defaults={"delta": None},
-        ),
-        BuiltIn(
-            "sc-rmsprop",
-            "RMSProp for strongly convex losses",
-            updates.sadam,
-            family.sadam,
-            has_v=True,
-            needs_curvature=True,
-            defaults=_RMSPROP,
-        ),
-        BuiltIn(
-            "sadam",
-            "Adam for strongly convex losses",
-            updates.sadam,
-            family.sadam,
-            has_v=True,
-            needs_curvature=True,
-            defaults=_SADAM,
-        ),
-        BuiltIn(
-            "ons",
-            "The online Newton step",
-            updates.ons,
-            family.ons,
-            needs_curvature=True,
-            full_matrix=True,
-        ),
-        BuiltIn(
-            "metagrad",
-            "Algorithm 1 over Newton experts",
-            updates.metagrad,
-            family.metagrad,
-            master=True,
-            full_matrix=True,
-        ),
-        BuiltIn(
-            "maler",
-            "Algorithm 1 over exp-concave, strongly convex and convex experts",
-            updates.maler,
-            family.maler,
-            master=True,
-            full_matrix=True,
-        ),
-    ]
-}
+_IN_FILE = re.compile(r"(?P<file>.*\.py):(?P<name>.*)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
 class FromFile:
-    """A user's learner, FILE.py:NAME. It pickles as its path, so worker processes can load it."""
+    """A user's class, FILE.py:NAME. It pickles as its path, so worker processes can load it."""
 
     name: str
     path: Path
@@ -176,11 +45,15 @@ def is_built_in(name: str) -> bool:
     return name.partition(":")[0].strip().lower() in LEARNERS
 
 
-def keeps_squares(learner: str | Factory) -> bool:
-    """Whether it is a built-in learner whose v is Σg²."""
-    if isinstance(learner, str):
-        learner = LEARNERS.get(learner.partition(":")[0].strip().lower(), learner)
-    return isinstance(learner, BuiltIn) and learner.sums_squares
+def names_a_file(name: str) -> bool:
+    return bool(_IN_FILE.fullmatch(name))
+
+
+def names_a_learner(name: str) -> bool:
+    """Whether it is FILE.py:NAME for something callable, which runs that file."""
+    if not (found := _IN_FILE.fullmatch(name)):
+        return False
+    return callable(_names_in(Path(found["file"]).resolve()).get(found["name"].partition(":")[0]))
 
 
 def learner_named_in(game: Game) -> str | None:
@@ -193,20 +66,36 @@ def learner_named_in(game: Game) -> str | None:
     return game.learner
 
 
-def load_learner(name: str) -> BuiltIn | FromFile:
-    """The learner NAME, NAME:PARAMETER=VALUE,... or FILE.py:NAME. The last runs that file."""
+def claim_named_in(game: Game) -> Claim | None:
+    """The claim that a witness is about, unless loading it would run a file."""
+    if game.claim is not None and names_a_file(game.claim):
+        raise InputError(
+            f"the game names the claim {excerpt(game.claim)}, which is not built in. A game "
+            "file never runs code: if you trust that file, name it with --claim FILE.py:ID"
+        )
+    return None if game.claim is None else find_claim(game.claim)
+
+
+def load_learner(name: str | Factory) -> Factory:
+    """The learner NAME or FILE.py:NAME, which runs that file, with :PARAMETER=VALUE,... if wanted.
+
+    A learner that is no name is returned as it is.
+    """
+    if not isinstance(name, str):
+        if not callable(name):
+            raise InputError(f"a learner is a name or a class, not {excerpt(name)}")
+        return name
     if is_built_in(name):
-        base, _, listed = name.lower().partition(":")
-        pairs = [pair.partition("=") for pair in listed.split(",") if pair.strip()]
-        if len({key.strip() for key, _, _ in pairs}) < len(pairs):
-            raise InputError(f"a parameter is given twice in {excerpt(name)}")
-        learner = LEARNERS[base.strip()]
-        return learner.using(**{k.strip(): value for k, _, value in pairs}) if pairs else learner
-    file, _, attribute = name.rpartition(":")
-    if file.lower().endswith(".py"):
-        learner_file = FromFile(name, Path(file).resolve(), attribute)
-        _import(learner_file.path, attribute)
-        return learner_file
+        base, _, listed = name.partition(":")
+        return LEARNERS[base.strip().lower()].using(**_settings(listed))
+    if found := _IN_FILE.fullmatch(name):
+        path, (attribute, _, listed) = Path(found["file"]).resolve(), found["name"].partition(":")
+        if isinstance(learner := _import(path, attribute), Algorithm):
+            learner.plan  # noqa: B018 (a bad definition is refused here)
+            return learner.called(f"{found['file']}:{attribute}").using(**_settings(listed))
+        if listed:
+            raise InputError(f"{attribute} is no Algorithm, so it has no parameters to set")
+        return FromFile(name, path, attribute)
     if name.lower().endswith(".py"):
         raise InputError(f"name the class or function in the file too, as in {name}:Mine")
     near = get_close_matches(name.lower().partition(":")[0], LEARNERS, n=1)
@@ -217,16 +106,40 @@ def load_learner(name: str) -> BuiltIn | FromFile:
     )
 
 
+def load_claim(name: str | Claim) -> Claim:
+    """The claim ID or FILE.py:ID, which runs that file."""
+    if not isinstance(name, str):
+        return name
+    if not (found := _IN_FILE.fullmatch(name)):
+        return find_claim(name)
+    values = [*_names_in(Path(found["file"]).resolve()).values()]
+    made = [claim for it in values if isinstance(it, Algorithm) for claim in it.claims]
+    claims = {it.id: it for it in (*made, *values) if isinstance(it, Claim)}
+    return find_claim(found["name"], claims)
+
+
+def learner_of(claim: Claim | None) -> Factory:
+    """The learner that the claim is about, or else the default one."""
+    own = claim and (algorithm_of(claim.theory) or claim.learner)
+    return load_learner(own or DEFAULT_LEARNER)
+
+
 def learner_name(learner: str | Factory) -> str:
     if isinstance(learner, str):
         return learner
     return str(getattr(learner, "name", getattr(learner, "__name__", type(learner).__name__)))
 
 
+def _settings(listed: str) -> dict[str, str]:
+    pairs = [it.partition("=") for it in re.split(r",(?=[^,()]*=)|,\s*$", listed) if it.strip()]
+    settings = {key.strip(): value.strip() for key, _, value in pairs}
+    if len({key.lower() for key in settings}) < len(pairs):
+        raise InputError(f"a parameter is given twice in {excerpt(listed)}")
+    return settings
+
+
 def _import(path: Path, attribute: str) -> Factory:
-    if not path.is_file():
-        raise InputError(f"there is no file {path}")
-    names = _run_file(path, path.stat().st_mtime_ns)
+    names = _names_in(path)
     if not callable(names.get(attribute)):
         near = get_close_matches(attribute, [key for key in names if callable(names[key])], n=1)
         hint = f": did you mean {near[0]!r}?" if near else ""
@@ -234,8 +147,14 @@ def _import(path: Path, attribute: str) -> Factory:
     return names[attribute]
 
 
+def _names_in(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
+    return _run_file(path, path.stat().st_mtime_ns)
+
+
 @cache
-def _run_file(path: Path, version: int) -> dict[str, Factory]:
+def _run_file(path: Path, version: int) -> dict[str, Any]:
     # A name of its own, so that a file called `random.py` replaces no module.
     name = f"_learner_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
     spec = importlib.util.spec_from_file_location(name, path)
@@ -246,6 +165,11 @@ def _run_file(path: Path, version: int) -> dict[str, Factory]:
         sys.path.append(str(path.parent))  # The file may import its neighbours.
     try:
         spec.loader.exec_module(module)
+    except BadDefinition:
+        raise
     except (Exception, SystemExit) as error:
-        raise InputError(f"{path.name} failed to load: {type(error).__name__}: {error}") from error
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {it.lineno}," for it in frames if it.filename == str(path)]
+        cause = f"{type(error).__name__}: " * (not isinstance(error, InputError)) + str(error)
+        raise InputError(f"{path.name}{''.join(lines[-1:])} failed to load: {cause}") from error
     return vars(module)

@@ -1,136 +1,256 @@
-"""A built-in learner in mid-game, and the way back from its units to the game's."""
+"""An algorithm in mid-game, and the way back from its units to the game's."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+import copy
+import math
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from regretcheck.core.compiler.jit import compiled
-from regretcheck.core.compiler.rounds import Update, play_rounds
-from regretcheck.core.compiler.state import BETA, DELTA, GAMMA, NU, RADIUS, Layout, State
+from regretcheck.core.compiler import primitives
+from regretcheck.core.compiler.emitting import ROWS
+from regretcheck.core.compiler.evaluation.assessment import truth_of
+from regretcheck.core.compiler.evaluation.model import Model
+from regretcheck.core.compiler.evaluation.numbers import Numbers
+from regretcheck.core.compiler.loops import State
+from regretcheck.core.compiler.nodes import NEAREST, ORIGIN, PURE, Slot
+from regretcheck.core.compiler.program import Program, program_of
+from regretcheck.core.compiler.scaling import size_of
 from regretcheck.core.games.frame import Frame
-from regretcheck.core.learners import family
-from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array, Number
+from regretcheck.core.learners.faults import Misbehaved, Unfit
+from regretcheck.core.learners.layout import Layout, aligned, layout_of
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array, Mpmath, Number
+from regretcheck.proofs import notation, setting
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.equations import Equation
 from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.exact import Undefined, needs
+from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.notation import k, symbols
+from regretcheck.proofs.rationals import approximately
 
 MAX_STATE = 2**27
+MAX_EXPERTS = 10**6
 
 Noise = Callable[[tuple[int, ...]], Array]
 
 
-@dataclass(frozen=True)
-class Algorithm:
-    """What defines a built-in learner."""
-
-    name: str
-    summary: str
-    update: Update = field(repr=False)
-    setup: Callable[[Frame, family.Settings, Arithmetic], family.Experts] = field(repr=False)
-    master: bool = False
-    has_v: bool = False
-    sums_squares: bool = False  # its v is Σg², and no moving average
-    needs_curvature: bool = False
-    full_matrix: bool = False
-    # The parameters that users can set. "delta" has no default here, since it follows the game.
-    defaults: Mapping[str, Fraction | None] = field(default_factory=dict, hash=False)
-    changes: Mapping[str, Fraction] = field(default_factory=dict, hash=False)
-
-    @property
-    def settings(self) -> family.Settings:
-        merged = {**self.defaults, **self.changes}
-        return {name: value for name, value in merged.items() if value is not None}
+def check_fit(algorithm: Algorithm, frame: Frame) -> None:
+    """Raises `Unfit` unless the game, or each of the batch, meets what the algorithm requires."""
+    for condition in algorithm.conditions:
+        model = Model.of_frame(frame, FLOAT64 if frame.games else Arb(256))
+        if not truth_of(condition, model):
+            least = {it: np.min(Numbers(model)(it)) for it in sorted(symbols(condition), key=str)}
+            values = {name: approximately(Fraction(value)) for name, value in least.items()}
+            raise Unfit(f"{algorithm.name} {needs(condition, values)}")
 
 
-def aligned(values: Array) -> Array:
-    """A copy that starts on a cache line, so that no vector load straddles two."""
-    room = np.empty(values.size + 8, values.dtype)
-    first = -room.ctypes.data % 64 // 8
-    copy = room[first : first + values.size].reshape(values.shape)
-    copy[...] = values
-    return copy
+def layout_for(algorithm: Algorithm, frame: Frame, arithmetic: Arithmetic = FLOAT64) -> Layout:
+    experts = count_experts(algorithm, frame.horizon, frame.dimension, arithmetic)
+    layout = layout_of(program_of(algorithm, frame.shape.projections), frame.dimension, experts)
+    if layout.size > MAX_STATE:
+        raise InputError(
+            f"{algorithm.name} would keep {layout.size:,} numbers in dimension "
+            f"{frame.dimension}: the limit is {MAX_STATE:,}"
+        )
+    return layout
+
+
+@cache
+def count_experts(algorithm: Algorithm, T: int, d: int, arithmetic: Arithmetic = FLOAT64) -> int:
+    """k + 1, or 1 for an algorithm with no experts."""
+    if k not in algorithm.values:
+        return 1
+    with arithmetic.precision():
+        model = Model(arithmetic, {setting.T: int(T), notation.d: d}, {})
+        last = int(Numbers(model).integers(algorithm.values[k]).item())
+    if not 0 <= last < MAX_EXPERTS:
+        raise Unfit(
+            f"{algorithm.name} would have {last + 1:,} experts: it takes 1 to {MAX_EXPERTS:,}"
+        )
+    return last + 1
 
 
 class Machine:
-    """A learner at the start of a game, or of every game of a batch if the frame holds one."""
+    """It starts before round 1 of a game, or of every game of a batch if the frame holds one."""
 
     def __init__(self, algorithm: Algorithm, frame: Frame, arithmetic: Arithmetic) -> None:
-        if algorithm.needs_curvature and not (frame.lam > 0).all():
-            raise InputError(f"{algorithm.name} needs strongly convex losses, but lambda is 0")
-        self.algorithm, self.frame, self.arithmetic = algorithm, frame, arithmetic
+        self.algorithm, self.frame, self.arithmetic, self.rounds = algorithm, frame, arithmetic, 0
         self.G, self.D, self.origin = map(arithmetic.array, (frame.G, frame.D, frame.origin))
+        size, zero = self.layout.size, arithmetic.number(0)
+        self.memory = aligned(np.full(size, zero, arithmetic.dtype))
+        self._batch = np.zeros((*(frame.games or [0]), size))
         with arithmetic.precision(), np.errstate(all="ignore"):
-            experts = algorithm.setup(frame, algorithm.settings, arithmetic)
-            self.layout = Layout(frame.dimension, len(experts.eta), np.shape(experts.diagonal)[-1])
-            if self.layout.size > MAX_STATE:
-                raise InputError(
-                    f"{algorithm.name} would keep {self.layout.size:,} numbers in dimension "
-                    f"{frame.dimension}: the limit is {MAX_STATE:,}"
-                )
-            shape = (*frame.G.shape[:-1], self.layout.size)
-            self.memory: Array = aligned(np.full(shape, arithmetic.number(0), arithmetic.dtype))
-            self.prior = arithmetic.array(experts.prior)
-            self._fill(experts)
+            self._fill()
+            fresh = self.memory.copy()
+            self._start()
+            if self._has_stopped():
+                self._explain(fresh, self.algorithm.plan.start, Machine._start)
 
-    def _fill(self, experts: family.Experts) -> None:
-        state, frame, array = self.state, self.frame, self.arithmetic.array
-        state.play[...] = frame.start(self.arithmetic)
-        state.points[...] = state.play[..., None, :]
-        state.eta[...], state.alpha[...] = array(experts.eta), array(experts.alpha)
-        state.tilt[...] = state.eta * self.prior
-        state.lower[...], state.upper[...] = array(frame.lower), array(frame.upper)
-        state.center[...] = array(frame.center)
-        settings = self.algorithm.settings
-        scalars = {RADIUS: frame.radius, DELTA: experts.delta, GAMMA: settings.get("gamma", 1)}
-        scalars |= {BETA: settings.get("beta1", 0), NU: settings.get("nu", 1)}
-        for place, value in scalars.items():
-            state.scalars[..., place : place + 1] = array(value)
-        if self.layout.matrices:
-            diagonal, j = array(experts.diagonal)[..., None], np.arange(frame.dimension)
-            state.matrices[..., 0, j, j] = diagonal
-            state.matrices[..., 1, j, j] = self.arithmetic.sqrt(diagonal)
+    @cached_property
+    def program(self) -> Program:
+        return program_of(self.algorithm, self.frame.shape.projections)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout_for(self.algorithm, self.frame, self.arithmetic)
 
     @cached_property
     def state(self) -> State:
-        return self.layout.view(self.memory)
+        return self.layout.state(self.memory)
 
     @cached_property
-    def _play_rounds(self) -> Callable[..., Number]:
-        if self.arithmetic == FLOAT64:
-            return compiled(play_rounds, self.algorithm.update)
-        return partial(play_rounds, self.algorithm.update)
+    def numbers(self) -> Numbers:
+        return Numbers(Model.of_frame(self.frame, self.arithmetic, self.algorithm))
 
     def __getstate__(self) -> dict[str, Any]:
         # A pickled view would come back as a copy, cut off from `memory`.
-        return {k: v for k, v in vars(self).items() if k not in ("state", "_play_rounds")}
+        derived = "program", "layout", "state", "numbers"
+        return {name: value for name, value in vars(self).items() if name not in derived}
+
+    @property
+    def now(self) -> Array:
+        """The memory of the game, or a row for each game of the batch."""
+        return self._batch if self.frame.games else self.memory
+
+    def _fill(self) -> None:
+        frame, array = self.frame, self.arithmetic.array
+        given = {
+            ROWS: lambda: array(frame.shape.rows()),
+            ORIGIN: lambda: array(frame.origin / frame.D),
+            NEAREST: lambda: frame.start(self.arithmetic),
+        }
+        for slot, age in self.program.listing.names:
+            if slot in given:
+                self.layout.view(self.now, (slot, age))[...] = given[slot]()
+        for slot, term in self.program.listing.constants.items():
+            self.layout.view(self.now, (slot, 0))[...] = self.constant(term, slot.axes)
+
+    def _loop(self, name: str) -> Callable[..., Any]:
+        return self.program.loop(name, in_floats=self.arithmetic == FLOAT64)
+
+    def constant(self, term: Term, axes: str = "") -> Array:
+        """A term in the game's constants, along the experts (i), the coordinates (j) or both."""
+        with self.arithmetic.precision(), np.errstate(all="ignore"):
+            values = self.numbers.tabulated(term, axes)
+        shape = (*self.frame.games, *values.shape[1:])
+        return np.broadcast_to(values if self.frame.games else values[0, ...], shape)
 
     def history(self, rounds: int) -> Array:
-        """Room for `advance` to record this many rounds."""
-        return np.empty((rounds, self.layout.recorded), self.arithmetic.dtype)
+        """Room for `advance` to record the state after each of 0 to this many rounds."""
+        return np.empty(
+            (*self.frame.games, rounds + 1, self.layout.recorded), self.arithmetic.dtype
+        )
 
-    def advance(self, table: Array, schedule: Array, u: Array, history: Array) -> Number:
-        """Play some rounds, and return their regret against u. All is in the frame's units."""
+    def advance(
+        self, table: Array, schedule: Array, u: Array, history: Array | None = None, done: int = 0
+    ) -> Number:
+        """Play some rounds, and return their regret against u. All is in the frame's units.
+
+        A single game raises `Misbehaved` where an equation has no value.
+        """
+        before = self.memory.copy() if self.program.may_stop else None
+        regrets = self._play(table, schedule, u, history, done)
+        if before is not None and self._has_stopped():
+            self._find_stop(before, table, schedule, u)
+        self.rounds += schedule.shape[-1]
+        return regrets if self.frame.games else regrets[0]
+
+    def _play(
+        self, table: Array, schedule: Array, u: Array, history: Array | None, done: int
+    ) -> Array:
+        games, dtype = self.frame.games or (1,), self.arithmetic.dtype
+        regrets: Array = np.empty(games, dtype)
+        histories = np.empty((*games, 0, 0), dtype) if history is None else history
+        shapes = table.shape[-2:], schedule.shape[-1:], u.shape[-1:]
+        arrays = (
+            np.require(a, None, ["C", "W"]).reshape(-1, *s)
+            for a, s in zip((table, schedule, u), shapes, strict=True)
+        )
+        histories = histories.reshape(*games, *histories.shape[-2:])
         with self._useful_arithmetic().precision():
-            return self._play_rounds(self.state, self.memory, table, schedule, u, history)
+            self._loop("play_games")(
+                self.state, self.memory, self._batch, *arrays, regrets, histories, done
+            )
+        return regrets
 
     def _useful_arithmetic(self) -> Arithmetic:
         """In Arb, bits far below the radius of the play cost time and sharpen nothing."""
         if not isinstance(self.arithmetic, Arb):
             return self.arithmetic
-        radius = min(y.rad() for y in self.state.play)
+        radius = min(y.rad() for y in self.state[0])
         if not 0 < radius < 1:
             return self.arithmetic
         return Arb(min(self.arithmetic.bits, 128 - int(radius.man_exp()[1])))
 
+    def _has_stopped(self) -> bool:
+        watched = (self.layout.view(self.memory, (it, 0)) for it in self.program.lowered.watched)
+        return not self.frame.games and not all(map(_is_finite, watched))
+
+    def doubt(self) -> Number:
+        """For each game of a batch, NaN if some equation has had no value, and else 0."""
+        if not (self.frame.games and self.program.may_stop):
+            return 0
+        watched = (self.layout.view(self.now, (it, 0)) for it in self.program.lowered.watched)
+        return sum(0 * part.reshape(len(part), -1).sum(axis=1) for part in watched)
+
+    def _find_stop(self, before: Array, table: Array, schedule: Array, u: Array) -> None:
+        """Play the rounds again one at a time, up to the first that leaves an unknown value."""
+        after, first = self.memory.copy(), self.rounds
+        self.memory[...] = before
+        for t in range(len(schedule)) if not self._has_stopped() else ():
+            before, self.rounds = self.memory.copy(), first + t + 1
+            self._play(table, schedule[t : t + 1], u, None, 0)
+            if self._has_stopped():
+                again = partial(Machine._replay, row=table[schedule[t]], u=u)
+                self._explain(before, self.algorithm.plan.update, again)
+                break
+        self.memory[...], self.rounds = after, first
+
+    def _replay(self, row: Array, u: Array) -> None:
+        self._play(
+            self.arithmetic.array([row]), np.zeros(1, int), self.arithmetic.array(u), None, 0
+        )
+
+    def _start(self) -> None:
+        self._loop("start_games")(self.state, self.memory, self._batch)
+
+    def _explain(
+        self, before: Array, equations: tuple[Equation, ...], repeat: Callable[["Machine"], object]
+    ) -> None:
+        """Repeat a step in Python, whose primitives say why they give NaN. Return if no equation is
+        at fault, as after an overflow or where a ball is too wide.
+        """
+        twin = copy.copy(self)
+        twin.arithmetic = Mpmath(53) if self.arithmetic == FLOAT64 else self.arithmetic
+        twin.memory = twin.arithmetic.array(before)
+        primitives.CAUSES.clear()
+        with twin.arithmetic.precision(), np.errstate(all="ignore"):
+            for term in self.program.listing.constants.values():
+                try:
+                    self.numbers(term) if not term.free else None
+                except Undefined as error:
+                    primitives.CAUSES.add(str(error))
+            repeat(twin)
+        slots, causes = self.program.lowered.slots, sorted(primitives.CAUSES)
+        for equation in equations if causes and primitives.UNSURE not in causes else ():
+            if not _is_finite(twin.layout.view(twin.memory, (slots[equation.sequence], 0))):
+                written = self.algorithm.written(equation)
+                if primitives.NEGATIVE_WEIGHT in causes:
+                    raise written.refuse(f"in round {self.rounds}, {written} has a negative weight")
+                why = " or ".join(causes)
+                raise Misbehaved(self.rounds, f"cannot compute {written} ({written.place}): {why}")
+
     def is_meaningful(self) -> bool:
         """Whether every point is finite and, in Arb, still known to a useful number of bits."""
-        points = np.append(self.state.points, self.state.play)
+        slots = (it for it in self.program.lowered.slots.values() if it.shift)
+        points = np.concatenate([self.layout.view(self.memory, (it, 0)).ravel() for it in slots])
         if isinstance(self.arithmetic, Arb):
             widest = 2.0 ** -min(48, self.arithmetic.bits // 3)
             return all(y.is_finite() and y.rad() < widest for y in points)
-        return bool((abs(points) < np.inf).all())
+        return _is_finite(points)
 
     @property
     def stretch(self) -> int:
@@ -141,26 +261,41 @@ class Machine:
     def perturb(self, noise: Noise, floor: float = 0) -> None:
         """Change everything that the learner has learnt by the relative amounts `noise(shape)`.
 
-        A point moves in proportion to its coordinates in the game, plus `floor` times D.
+        A point moves in proportion to its coordinates in the game, plus `floor` times D. A
+        logarithm changes by as much as its exponential, or itself, does at that relative amount.
         """
-        state, array = self.state, self.arithmetic.array
         with self.arithmetic.precision():
-            for points in state.play, state.points:
-                size = abs(points + self.origin / self.D) + floor
-                points += size * array(noise(points.shape))
-            # This changes a weight, or its logarithm, by the relative amount.
-            state.losses[...] += (1 + abs(state.losses)) * array(noise(state.losses.shape))
-            for part in state.squares, state.momenta, state.matrices:
-                part += part * array(noise(part.shape))
+            for slot, age in self.program.learnt:
+                part = size = self.layout.view(self.memory, (slot, age))
+                if slot.shift:
+                    size = abs(part + self.origin / self.D) + floor
+                elif slot.kind == "logarithm":
+                    size = 1 + abs(part)
+                part += size * self.arithmetic.array(noise(part.shape))
 
     def position(self, y: Array) -> Array:
         """Points in the game's units."""
         with self.arithmetic.precision():
             return self.origin + self.D * y
 
-    def v(self, squares: Array) -> Array:
-        """Sums of squared gradients in the game's units."""
-        with self.arithmetic.precision():
-            if self.algorithm.master:
-                return squares / self.D[..., None] / self.D[..., None]
-            return squares[..., 0, :] * self.G * self.G
+    def value(self, slot: Slot, memory: Array) -> Array:
+        """A slot's numbers in the game's units, from `now` or from rows of a history."""
+        part = self.layout.view(memory, (slot, 0))
+        games = len(self.frame.games)
+
+        def spread(array: Array) -> Array:
+            return array.reshape(
+                *self.frame.games, *[1] * (part.ndim - array.ndim), *array.shape[games:]
+            )
+
+        with self.arithmetic.precision(), np.errstate(all="ignore"):
+            scaled = (
+                part.copy()
+                if slot.unit == PURE
+                else part * spread(self.constant(size_of(slot.unit)))
+            )
+            return scaled + slot.shift * spread(self.origin) if slot.shift else scaled
+
+
+def _is_finite(values: Array) -> bool:
+    return bool(np.all(abs(values) < math.inf))

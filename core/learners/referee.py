@@ -9,9 +9,11 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from regretcheck.core.games.game import Problem
-from regretcheck.core.learners.loading import BuiltIn
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.equations import BadDefinition
 from regretcheck.proofs.errors import InputError
 
 # A play may lie outside the domain by SLACK·D, plus SLACK_ULPS spacings of its own float type at
@@ -21,21 +23,6 @@ SLACK_ULPS = 16
 DOUBLE, SINGLE = 2.0**-52, 2.0**-23  # the relative spacings of float64 and float32
 
 Result = TypeVar("Result")
-
-
-class Misbehaved(Exception):
-    """A user's learner raised, hung, or answered as no learner may. Round 0 is its construction.
-
-    After a `fatal` one its process is lost, or trying again would cost a whole timeout.
-    """
-
-    def __init__(self, round: int, cause: str, fatal: bool = False, traceback: str = "") -> None:
-        super().__init__(round, cause)
-        self.round, self.cause, self.fatal, self.traceback = round, cause, fatal, traceback
-
-    def __str__(self) -> str:
-        when = f"in round {self.round}" if self.round else "when it was created"
-        return f"the learner {self.cause} {when}"
 
 
 class Referee:
@@ -48,6 +35,8 @@ class Referee:
     def call(self, action: Callable[[], Result]) -> Result:
         try:
             return action()
+        except BadDefinition:
+            raise
         except Misbehaved as fault:
             fault.round = self.round
             raise
@@ -102,7 +91,7 @@ class Refereed:
         self.problem, self.referee = problem, Referee()
         self.excursion = 0.0  # how far a play has left the domain, at most
         self.size = problem.D  # the largest ‖x‖ + D
-        if isinstance(factory, BuiltIn):  # Its refusal of a problem is no misbehaviour.
+        if isinstance(factory, Algorithm):  # Its refusal of a problem is no misbehaviour.
             self._learner: Any = factory(problem)
         else:
             self._learner = self.referee.call(lambda: factory(problem))

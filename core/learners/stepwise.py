@@ -1,4 +1,4 @@
-"""Built-in learners, one round at a time."""
+"""An algorithm, one round at a time."""
 
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -6,9 +6,13 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regretcheck.core.games.game import Problem
-from regretcheck.core.learners.machine import Machine
-from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.core.games.frame import Frame
+from regretcheck.core.games.game import Game, Problem
+from regretcheck.core.games.script import Script
+from regretcheck.core.learners.machine import Machine, check_fit
+from regretcheck.core.learners.showing import latest
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.errors import InputError
 
 
@@ -23,28 +27,41 @@ class Learner(Protocol):
 Factory = Callable[[Problem], Learner]
 
 
+def start(
+    algorithm: Algorithm, problem: Problem | Game, arithmetic: Arithmetic | None
+) -> "Stepwise":
+    if algorithm.full_matrix and isinstance(arithmetic, Arb):
+        raise InputError(f"{algorithm.name} keeps a full matrix, and does not run in Arb")
+    frame = Script.of_game(problem).frame if isinstance(problem, Game) else Frame.exact(problem)
+    check_fit(algorithm, frame)
+    machine = Machine(algorithm, frame, arithmetic or FLOAT64)
+    return StepwiseMaster(machine) if algorithm.master else Stepwise(machine)
+
+
 class Stepwise:
-    """A built-in learner that takes gradients and gives plays, in the game's units."""
+    """It takes gradients and gives plays, in the game's units."""
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         # A gradient is a linear loss, so a step is a game of one round.
         self._table = machine.arithmetic.array(np.zeros((1, machine.frame.dimension + 1)))
-        self._rest = np.zeros(1, np.int64), machine.state.play.copy(), machine.history(0)
+        self._rest = np.zeros(1, np.int64), machine.state[0].copy()
 
     def predict(self) -> Array:
-        return self._machine.position(self._machine.state.play)
+        return self._machine.position(self._machine.state[0])
 
     def update(self, gradient: Any) -> None:
-        machine = self._machine
+        machine, d = self._machine, self._machine.frame.dimension
         g = machine.arithmetic.array(gradient)
-        if g.size != machine.layout.dimension or g.ndim > 1:
-            raise InputError(
-                f"a gradient has {machine.layout.dimension} coordinates, not the shape {g.shape}"
-            )
+        if g.size != d or g.ndim > 1:
+            raise InputError(f"a gradient has {d} coordinates, not the shape {g.shape}")
         with machine.arithmetic.precision():
             self._table[0, :-1] = g / machine.G
         machine.advance(self._table, *self._rest)
+
+    def __getitem__(self, name: str) -> Array:
+        """The newest value of one of the algorithm's quantities."""
+        return latest(self._machine)[name]()
 
     def perturb(self, rng: np.random.Generator, epsilon: float, floor: float = 0) -> None:
         """Change every number of the state by a random relative amount up to `epsilon`.
@@ -58,4 +75,4 @@ class Stepwise:
 class StepwiseMaster(Stepwise):
     def experts(self) -> Array:
         """The experts' points [K, d], in grid order."""
-        return self._machine.position(self._machine.state.points)
+        return self["experts"]

@@ -1,26 +1,31 @@
 """Many float games of one shape, on all cores. For screening: nothing here gives a verdict."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from regretcheck.core.compiler.jit import compiled
-from regretcheck.core.compiler.rounds import play_games
-from regretcheck.core.compiler.updates import sc_adagrad_master
-from regretcheck.core.games.frame import Balls as Balls
-from regretcheck.core.games.frame import Boxes as Boxes
+from regretcheck.core.games.ball import Balls
+from regretcheck.core.games.box import Boxes
 from regretcheck.core.games.frame import Frame
-from regretcheck.core.learners.loading import BuiltIn, learner_name, load_learner
-from regretcheck.core.learners.machine import Machine
+from regretcheck.core.games.script import Script, checked_schedule
+from regretcheck.core.learners.loading import learner_name, load_learner
+from regretcheck.core.learners.machine import check_fit, layout_for
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.core.runs.lanes import LANES
-from regretcheck.core.runs.run import checked_schedule
-from regretcheck.core.runs.screening import screen
+from regretcheck.core.runs.play import play_algorithm
+from regretcheck.core.runs.run import Run
+from regretcheck.core.runs.screening import in_lanes, screen
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.catalogue import DEFAULT_LEARNER
 from regretcheck.proofs.errors import InputError
+
+MOST_RECORDED = 2**21  # numbers in the record of one part, so that it stays near the cache
 
 
 @dataclass(frozen=True)
@@ -50,31 +55,57 @@ class Outcomes(NamedTuple):
 
 
 def play_batch(
-    batch: Batch, learner: str | Factory = "repaired", threads: int | None = None
+    batch: Batch, learner: str | Factory = DEFAULT_LEARNER, threads: int | None = None
 ) -> Outcomes:
-    """Play every game with a built-in learner. Safe to call from threads and after a fork."""
-    algorithm = load_learner(learner) if isinstance(learner, str) else learner
-    if not isinstance(algorithm, BuiltIn):
-        raise InputError(f"a batch takes a built-in learner, not {learner_name(algorithm)}")
-    whole = _broadcast(batch)
-    (games, _, d), threads = whole.linear.shape, threads or _cores()
-    # A few games would leave most lanes idle.
-    in_lanes = algorithm.update is sc_adagrad_master and games >= LANES // 4
-    size = max(1, min(-(-games // threads), 8192 // (d * d if algorithm.full_matrix else d)))
-    size = -(-size // LANES) * LANES if in_lanes else size
+    """Play every game with an `Algorithm`. Safe to call from threads and after a fork."""
+    algorithm = load_learner(learner)
+    if not isinstance(algorithm, Algorithm):
+        raise InputError(f"a batch takes an Algorithm, not {learner_name(algorithm)}")
+    threads = threads or _cores()
+    check_fit(algorithm, _frame(_broadcast(batch)))
 
-    def play_part(first: int) -> tuple[Array, Array]:
-        part = _select(whole, slice(first, first + size))
-        with np.errstate(all="ignore"):
-            return (_play_in_lanes if in_lanes else _play_in_turn)(part, algorithm)
+    def outcomes(play: Callable[[], Run]) -> tuple[Array, Array | None]:
+        run = play()
+        return run.regret, run.final.get("v")
 
-    if threads == 1 or games <= size:
-        results = [play_part(first) for first in range(0, games, size)]
+    parts = in_parts(batch, algorithm, wanted={"v"}, least=threads)
+    if threads == 1 or len(parts) == 1:
+        results = list(map(outcomes, parts))
     else:
         with ThreadPoolExecutor(threads) as pool:
-            results = list(pool.map(play_part, range(0, games, size)))
+            results = list(pool.map(outcomes, parts))
     regrets, vs = zip(*results, strict=True)
-    return Outcomes(np.concatenate(regrets), np.concatenate(vs) if algorithm.has_v else None)
+    return Outcomes(np.concatenate(regrets), None if vs[0] is None else np.concatenate(vs))
+
+
+def in_parts(
+    batch: Batch, algorithm: Algorithm, wanted: set[str], record: bool = False, least: int = 1
+) -> list[Callable[[], Run]]:
+    """Calls that each play some of the games. There are at least `least`, if games are enough.
+
+    `wanted` names the sequences whose final values will be read.
+    """
+    whole = _broadcast(batch)
+    frame, games = _frame(_select(whole, slice(1))), len(whole.linear)
+    size = min(-(-games // least), 8192 // (frame.dimension ** (1 + algorithm.full_matrix)) or 1)
+    # A few games would leave most lanes idle.
+    use_lanes = in_lanes(algorithm) and not record and wanted <= {"v"} and games >= LANES // 4
+    if record:
+        size = min(
+            size, MOST_RECORDED // (layout_for(algorithm, frame).recorded * frame.horizon) or 1
+        )
+    elif use_lanes:
+        size = -(-size // LANES) * LANES
+
+    @np.errstate(all="ignore")
+    def play(first: int) -> Run:
+        part = _select(whole, slice(first, first + size))
+        assert part.schedule is not None
+        frame, losses = _frame(part), (part.curvature, part.linear, part.schedule)
+        run = screen(algorithm, frame, *losses) if use_lanes else None
+        return run or play_algorithm(Script.of_floats(frame, *losses), algorithm, FLOAT64, record)
+
+    return [partial(play, first) for first in range(0, games, size)]
 
 
 def _cores() -> int:
@@ -124,30 +155,4 @@ def _select(batch: Batch, games: slice | Array) -> Batch:
 def _frame(batch: Batch) -> Frame:
     assert batch.schedule is not None
     constants = (array[:, None] for array in (batch.G, batch.D, batch.lam, batch.delta))
-    return Frame.of(batch.schedule.shape[1], batch.domain, *constants)
-
-
-def _play_in_lanes(batch: Batch, algorithm: BuiltIn) -> tuple[Array, Array]:
-    assert batch.schedule is not None
-    regret, v, in_range = screen(
-        algorithm, _frame(batch), batch.curvature, batch.linear, batch.schedule
-    )
-    if not in_range.all():  # Only a game that breaks the assumptions gets here.
-        regret[~in_range], v[~in_range] = _play_in_turn(_select(batch, ~in_range), algorithm)
-    return regret, v
-
-
-def _play_in_turn(batch: Batch, algorithm: BuiltIn) -> tuple[Array, Array]:
-    assert batch.schedule is not None
-    frame, schedules = _frame(batch), batch.schedule
-    tables = np.ascontiguousarray(frame.table(batch.curvature, batch.linear))
-    N, L, _ = tables.shape
-    offsets = L * np.arange(len(schedules))[:, None]
-    counts = np.bincount((schedules + offsets).ravel(), minlength=len(schedules) * L)
-    u = np.ascontiguousarray(frame.minimiser((counts.reshape(-1, 1, L) @ tables)[:, 0], FLOAT64))
-    machine = Machine(algorithm, frame, FLOAT64)
-    memory, regrets = np.empty(machine.layout.size), np.empty(N)
-    compiled(play_games, algorithm.update)(
-        machine.layout.view(memory), memory, machine.memory, tables, schedules, u, regrets
-    )
-    return regrets * machine.G[:, 0] * machine.D[:, 0], machine.v(machine.state.squares)
+    return Frame(batch.schedule.shape[1], batch.domain, *constants)

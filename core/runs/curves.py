@@ -2,25 +2,25 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
 
-from regretcheck.core.compiler.jit import compiled
-from regretcheck.core.compiler.ridge import play_rows
 from regretcheck.core.data.regression import EPSILON, Regression
 from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.game import Game, Problem
-from regretcheck.core.learners.loading import BuiltIn
+from regretcheck.core.games.script import Script
 from regretcheck.core.learners.machine import Machine
 from regretcheck.core.learners.referee import Refereed
+from regretcheck.core.learners.showing import latest
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array, Number
 from regretcheck.core.numbers.precision import PrecisionLost
 from regretcheck.core.runs.estimate import MARGIN
-from regretcheck.core.runs.run import Progress, Script
+from regretcheck.core.runs.run import Deferred, Progress
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 
 POINTS = 200
 
@@ -46,12 +46,12 @@ class GameCourse:
     def __init__(self, game: Game) -> None:
         self.script = Script.of_game(game)
         self.problem, self.frame = game.problem, self.script.frame
-        self.comparator = self.frame.minimiser(self.script.total, FLOAT64)
+        self.comparator = self.script.comparator(FLOAT64)
         self._table = FLOAT64.array(self.script.table)
 
     def prepare(self, machine: Machine, start: int, stop: int) -> Callable[[], float]:
         schedule = self.script.between(start, stop)
-        return lambda: machine.advance(self._table, schedule, self.comparator, machine.history(0))
+        return lambda: machine.advance(self._table, schedule, self.comparator)
 
     def losses(self, start: int, stop: int) -> Iterator[Round]:
         def loss(row: Array) -> Round:
@@ -66,10 +66,10 @@ class RegressionCourse:
         self.regression, self.problem = regression, regression.problem
         self.frame, D = Frame.floats(self.problem), self.problem.D
         self.comparator, self._targets = regression.comparator / D, regression.targets / D
-        self._constants = self.comparator, float(self.frame.lam[0]), D / self.problem.G
+        self._constants = self.comparator, self.problem.lam * D / self.problem.G, D / self.problem.G
 
     def prepare(self, machine: Machine, start: int, stop: int) -> Callable[[], float]:
-        loop = compiled(play_rows, machine.algorithm.update)
+        loop = machine.program.loop("play_rows", in_floats=True)
         a, b = self.regression.rows(start, stop), self._targets[start:stop]
         return lambda: loop(machine.state, a, b, *self._constants)
 
@@ -89,41 +89,41 @@ class RegressionCourse:
 class Curve:
     """`regret[n]` is that of the first `rounds[n]` rounds, in the game's units.
 
-    `seconds` is the processor time of the rounds, without compilation. `squares` is a single
-    learner's final Σg²/G², if it keeps that.
+    `seconds` is the processor time of the rounds, without compilation. `final` is as in a
+    `Run`.
     """
 
     rounds: Array
     regret: Array
     seconds: float
-    squares: Array | None = None
+    final: Mapping[str, Array] = field(default_factory=dict, repr=False)
 
 
 def regret_curve(course: Course, learner: Factory, progress: Progress | None = None) -> Curve:
     """Raises `PrecisionLost` if floats overflow, and `Misbehaved` if a user's learner does."""
-    if not isinstance(learner, BuiltIn):
+    if not isinstance(learner, Algorithm):
         player = Refereed(learner, course.problem)
         longest = max(1, 2**14 // course.problem.dimension)
         return _follow(course, lambda *span: _program(course, player, *span), longest, progress)
-    return _built_in(course, learner, progress, None)
+    return _algorithm(course, learner, progress, None)
 
 
 def rounding_error(course: Course, learner: Factory, curve: Curve) -> float:
     """An estimate, and no proof, of how far rounding has carried the curve's last value.
 
-    Two twins of a built-in learner have their whole state perturbed as they go, as in `estimate`.
-    A user's learner is judged by its plays, so there only the sum is rounded.
+    Two twins of an algorithm have their whole state perturbed as they go, as in `estimate`.
+    A program is judged by its plays, so there only the sum is rounded.
     """
     problem, final = course.problem, curve.regret[-1]
     summed = EPSILON * problem.horizon * (problem.G * problem.D + abs(curve.regret).max())
-    if not isinstance(learner, BuiltIn):
+    if not isinstance(learner, Algorithm):
         return float(summed)
-    twins = [_built_in(course, learner, None, np.random.default_rng(n)) for n in range(2)]
+    twins = [_algorithm(course, learner, None, np.random.default_rng(n)) for n in range(2)]
     return float(summed + MARGIN * max(abs(twin.regret[-1] - final) for twin in twins))
 
 
-def _built_in(
-    course: Course, learner: BuiltIn, progress: Progress | None, rng: np.random.Generator | None
+def _algorithm(
+    course: Course, learner: Algorithm, progress: Progress | None, rng: np.random.Generator | None
 ) -> Curve:
     course.prepare(Machine(learner, course.frame, FLOAT64), 0, 1)()  # compiles, off the clock
     machine = Machine(learner, course.frame, FLOAT64)
@@ -134,8 +134,7 @@ def _built_in(
         return course.prepare(machine, start, stop)
 
     curve = _follow(course, prepare, machine.stretch, progress)
-    squares = machine.state.squares[0] if learner.has_v and not learner.master else None
-    return Curve(curve.rounds, curve.regret, curve.seconds, squares)
+    return replace(curve, final=Deferred(latest(machine)))
 
 
 def _program(course: Course, player: Refereed, start: int, stop: int) -> Callable[[], float]:

@@ -8,10 +8,12 @@ from itertools import repeat
 
 import numpy as np
 
-from regretcheck.core.learners.machine import Algorithm, Machine, Noise
+from regretcheck.core.games.script import Script
+from regretcheck.core.learners.machine import Machine, Noise
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array, Number, ends
 from regretcheck.core.numbers.precision import PrecisionLost
-from regretcheck.core.runs.run import Progress, Script
+from regretcheck.core.runs.run import Progress
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 
 # The error is taken to be this many times the largest disagreement of a twin.
 MARGIN = 16
@@ -21,8 +23,12 @@ FLOAT_RANGE = 10**100
 
 def fits_floats(script: Script) -> bool:
     frame = script.frame
-    sides = frame.radius if frame.is_ball else [frame.lower, frame.upper]
-    parts = script.table, frame.lam, frame.delta, frame.center, sides
+    parts = (
+        script.table,
+        frame.lam * frame.D / frame.G,
+        frame.delta * frame.D**2,
+        frame.shape.rows(),
+    )
     sizes = np.abs(np.concatenate([np.ravel(part) for part in parts]))
     return all(size == 0 or Fraction(1, FLOAT_RANGE) < size < FLOAT_RANGE for size in sizes)
 
@@ -74,7 +80,7 @@ class _Twin:
         self.regret = self.summed = Fraction()
         self._epsilon, self._steady = epsilon, steady
         self._rng = np.random.default_rng(int(steady))
-        self._u = script.frame.minimiser(script.total, arithmetic)
+        self._u = script.comparator(arithmetic)
         with arithmetic.precision():
             table = arithmetic.array(script.table)
             self._table = table + table * self._noise(4)(table.shape)
@@ -82,7 +88,7 @@ class _Twin:
     @np.errstate(all="ignore")
     def advance(self, schedule: Array) -> bool:
         """Play a stretch, and say whether the numbers are still finite."""
-        regret = self.machine.advance(self._table, schedule, self._u, self.machine.history(0))
+        regret = self.machine.advance(self._table, schedule, self._u)
         if not (self.machine.is_meaningful() and abs(regret) < math.inf):
             return False
         self.regret += ends(regret)[0]

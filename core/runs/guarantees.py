@@ -1,10 +1,12 @@
 """The best regret bound that the catalogue's proofs give a learner, evaluated on a run."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from regretcheck.core.compiler.evaluation import Model, assess, needs_record
 from regretcheck.core.numbers.arithmetic import Number
 from regretcheck.core.runs.run import Run
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.catalogue import CLAIMS
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.kernel.terms import Term
@@ -22,10 +24,9 @@ class Guarantee:
 
 
 def guarantee(run: Run) -> Guarantee:
-    """Only claims with a proof script count. `verify` is what replays those."""
     model, bounds, reason = Model.of(run), [], "no proved bound"
-    for claim in filter(_bounds_regret, CLAIMS.values()):
-        if claim.learner == run.learner:
+    for claim in regret_bounds(run.algorithm) if run.algorithm else ():
+        if not needs_record(claim.formula, run.algorithm):
             assessment = assess(claim.formula, model)
             if assessment.case:
                 bounds.append((assessment.case.right, claim.id))
@@ -34,16 +35,16 @@ def guarantee(run: Run) -> Guarantee:
     return Guarantee(*min(bounds)) if bounds else Guarantee(None, reason=reason)
 
 
-def _bounds_regret(claim: Claim) -> bool:
-    if claim.kind == "step" or not claim.has_proof or not claim.learner:
-        return False
-    if needs_record(claim.formula, claim.learner):
-        return False
-    conclusion = _conclusion(claim.formula)
-    return conclusion.op == "le" and regret.arguments(conclusion.args[0]) is not None
+@cache
+def regret_bounds(algorithm: Algorithm) -> tuple[Claim, ...]:
+    """Those with a proof script. `verify` is what replays it."""
+    own = (claim for claim in CLAIMS.values() if claim.theory.algorithm == algorithm)
+    return tuple(
+        it for it in own if it.kind != "step" and it.has_proof and _bounds_regret(it.formula)
+    )
 
 
-def _conclusion(formula: Term) -> Term:
-    if formula.op == "forall":
-        return _conclusion(binding(formula).body)
-    return _conclusion(formula.args[1]) if formula.op == "implies" else formula
+def _bounds_regret(formula: Term) -> bool:
+    if formula.op in ("forall", "implies"):
+        return _bounds_regret(binding(formula).body if formula.op == "forall" else formula.args[1])
+    return formula.op == "le" and regret.arguments(formula.args[0]) is not None

@@ -1,7 +1,7 @@
 """`paper` and `repaired` on 64 float games at once, one in each lane of the innermost axis.
 
-This is a second source of the update, made for the processor's vector units. It only screens
-games, and the tests hold it to the first.
+This is a second source of their update, made for the processor's vector units, which the generated
+loops do not use across games. It only screens, and the tests hold it to the generated one.
 """
 
 import math
@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from regretcheck.core.compiler.jit import inlined, kernel
+from regretcheck.core.compiler.onto_ball import MAX_NEWTON_STEPS
 from regretcheck.core.compiler.primitives import clip
-from regretcheck.core.compiler.projection import MAX_NEWTON_STEPS
 from regretcheck.core.numbers.arithmetic import Array
 
 LANES = 64

@@ -8,16 +8,18 @@ from fractions import Fraction
 from math import log10
 
 from regretcheck.core.games.game import Game
-from regretcheck.core.learners.loading import BuiltIn, learner_name
-from regretcheck.core.learners.machine import Machine
+from regretcheck.core.games.script import Script
+from regretcheck.core.learners.loading import learner_name
+from regretcheck.core.learners.machine import check_fit, layout_for
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Mpmath, Number, ends
 from regretcheck.core.numbers.digits import certain_digits
 from regretcheck.core.numbers.precision import FIRST_BITS, PrecisionLost, with_rising_precision
 from regretcheck.core.runs.estimate import estimate_regret, fits_floats
 from regretcheck.core.runs.play import play_script
-from regretcheck.core.runs.run import Progress, Script, Watcher
+from regretcheck.core.runs.run import Progress, Watcher
 from regretcheck.core.runs.transcript import play_program
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.errors import InputError, Undecided
 
 MAX_ACCURACY = 1 << 15
@@ -80,10 +82,11 @@ def measure(
         raise InputError(f"bits must be from 8 to {MAX_ACCURACY}, not {bits}")
     script, accuracy = Script.of_game(game), bits or FLOAT64.bits
     arithmetic: Arithmetic = Arb(accuracy + FIRST_BITS)
-    if isinstance(learner, BuiltIn):
+    if isinstance(learner, Algorithm):
+        check_fit(learner, script.frame)
         regret, arithmetic = _Methods(script, learner, progress).best(bits)
-        if watch:
-            _watch(script, Machine(learner, script.frame, arithmetic), watch, progress)
+        if watch:  # The game is played once more, in the arithmetic that settled it.
+            play_script(script, learner, arithmetic, False, progress, watch)
     else:
         regret = play_program(script, learner, arithmetic, False, progress, watch).regret
     digits = int(accuracy * log10(2))
@@ -94,7 +97,7 @@ def measure(
         isinstance(arithmetic, Arb),
         arithmetic,
         _comparator(script, Arb(accuracy + FIRST_BITS), digits),
-        not isinstance(learner, BuiltIn),
+        not isinstance(learner, Algorithm),
         digits,
     )
 
@@ -102,7 +105,7 @@ def measure(
 @dataclass(frozen=True)
 class _Methods:
     script: Script
-    learner: BuiltIn
+    learner: Algorithm
     progress: Progress | None
 
     def best(self, bits: int | None) -> Answer:
@@ -111,10 +114,10 @@ class _Methods:
             if answer is None:
                 raise Undecided(f"the precision budget ran out before the regret had {bits} bits")
             return answer
-        d, K, M = Machine(self.learner, self.script.frame, FLOAT64).layout
-        work, bits = self.script.frame.horizon * (K * d + M * d * d), FLOAT64.bits
+        work = self.script.frame.horizon * layout_for(self.learner, self.script.frame).work
+        bits = FLOAT64.bits
         # Where one way is quick, it also spares compiling the learner.
-        quick = work * (MPMATH_COST if M else 1) <= QUICK
+        quick = work * (MPMATH_COST if self.learner.full_matrix else 1) <= QUICK
         if quick and (answer := self._enclosed(bits) or self._in_mpmath(bits)):
             return answer
         estimate = self._in_floats()
@@ -170,22 +173,8 @@ class _Methods:
         return high - low <= abs(low) * Fraction(1, 2**bits)
 
 
-def _watch(script: Script, machine: Machine, watch: Watcher, progress: Progress | None) -> None:
-    """Play the game once more, in the arithmetic that settled it, for the watcher to see."""
-    table, u = machine.arithmetic.array(script.table), machine.state.play.copy()
-    for done, schedule in script.stretches(machine.stretch):
-        history = machine.history(len(schedule) + 1)
-        history[0] = machine.memory[: machine.layout.recorded]
-        machine.advance(table, schedule, u, history[1:])
-        past = machine.layout.view(history)
-        with machine.arithmetic.precision():
-            watch(machine.position(past.play[:-1]), past.gradient[1:] * machine.G)
-        if progress:
-            progress(done + len(schedule), script.frame.horizon)
-
-
 def _comparator(script: Script, balls: Arb, digits: int) -> tuple[str, ...]:
     frame = script.frame
     with balls.precision():
-        u = balls.array(frame.origin) + balls.array(frame.D) * frame.minimiser(script.total, balls)
+        u = balls.array(frame.origin) + balls.array(frame.D) * script.comparator(balls)
     return tuple(certain_digits(x, digits) for x in u)

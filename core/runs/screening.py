@@ -2,21 +2,37 @@
 
 import numpy as np
 
+from regretcheck.core.compiler.evaluation.model import Model
+from regretcheck.core.compiler.evaluation.numbers import Numbers
 from regretcheck.core.compiler.jit import compiled
+from regretcheck.core.games.ball import Balls
 from regretcheck.core.games.frame import Frame
-from regretcheck.core.learners.machine import Algorithm, aligned
+from regretcheck.core.games.script import Script
+from regretcheck.core.learners.layout import aligned
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.core.runs.lanes import EXP_RANGE, LANES, Lanes, play_lanes
+from regretcheck.core.runs.run import Run
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.catalogue import IN_LANES, LEARNERS
+from regretcheck.proofs.kernel.terms import coerce
+from regretcheck.proofs.notation import substituted
+from regretcheck.proofs.setting import D, G
+
+
+def in_lanes(algorithm: Algorithm) -> bool:
+    return algorithm in map(LEARNERS.get, IN_LANES)
 
 
 def screen(
     algorithm: Algorithm, frame: Frame, curvature: Array, linear: Array, schedules: Array
-) -> tuple[Array, Array, Array]:
-    """For each game: its regret, its final v, and whether the kernel's exp stayed in range."""
-    experts = algorithm.setup(frame, algorithm.settings, FLOAT64)
-    eta = FLOAT64.array(experts.eta)
-    tilt = eta * FLOAT64.array(experts.prior)
-    (N, _, d), K = linear.shape, len(eta)
+) -> Run | None:
+    """A run that shows only the final v. None if the kernel's exp has left its range."""
+    numbers, plan = Numbers(Model.of_frame(frame, FLOAT64, algorithm)), algorithm.plan
+    rights = {it.sequence.name: it.right for it in (*plan.constants, *plan.start)}
+    unit = {G: coerce(1), D: coerce(1)}
+    eta, prior = (numbers.tabulated(substituted(rights[it], unit), "i")[0] for it in ("eta", "pi"))
+    eta, alpha = eta.copy(), numbers.tabulated(rights["alpha"], "i")
+    tilt, (N, _, d), K = eta * prior, linear.shape, len(eta)
     # The last block is filled up with copies of the last game's constants, and no losses.
     games = np.minimum(np.arange(-(-N // LANES) * LANES), N - 1).reshape(-1, LANES)
 
@@ -27,9 +43,11 @@ def screen(
         return np.moveaxis(values, -1, 1).reshape(-1, *values.shape[1:-1])[:N]
 
     units = np.hstack([1 / frame.G, frame.D / frame.G])
-    domain = frame.origin, frame.lower, frame.upper, frame.center, frame.radius[:, 0]
-    alpha = np.broadcast_to(FLOAT64.array(experts.alpha), (N, K))
-    given = units, *domain, frame.delta[:, 0], alpha, frame.start(FLOAT64)
+    is_ball, (lower, upper) = isinstance(frame.shape, Balls), frame.shape.bounds()
+    center, radii = np.moveaxis(frame.shape.rows(), 1, 0)
+    sides = (lower - np.inf, upper + np.inf) if is_ball else (lower, upper)
+    domain, delta = (frame.origin, *sides, center, radii[:, 0]), frame.delta * frame.D * frame.D
+    given = units, *domain, delta[:, 0], np.broadcast_to(alpha, (N, K)), frame.start(FLOAT64)
     shapes = (K, d), (K, d), (K,), (K,), (d + 1,), (d + 1,), (), (), (d,), (), (d,), (3,)
     blocks = Lanes(
         *map(to_lanes, given),
@@ -40,11 +58,14 @@ def screen(
     for block, arrays in enumerate(zip(*blocks, strict=True)):
         part = slice(block * LANES, (block + 1) * LANES)
         order = schedules if len(schedules) == 1 else schedules[part]
-        kernel(Lanes(*arrays), frame.is_ball, eta, tilt, curvature[part], linear[part], order)
+        kernel(Lanes(*arrays), is_ball, eta, tilt, curvature[part], linear[part], order)
 
     total = from_lanes(blocks.total)
-    u = frame.minimiser(total, FLOAT64)
+    u = frame.shape.minimiser(total, FLOAT64)
     least = (u * (total[:, -1:] * u / 2 + total[:, :-1])).sum(axis=1)
     regret = (from_lanes(blocks.suffered) - least) * frame.G[:, 0] * frame.D[:, 0]
     v = from_lanes(blocks.squares) / frame.D[:, None] / frame.D[:, None]
-    return regret, v, from_lanes(blocks.largest) <= EXP_RANGE
+    if not (from_lanes(blocks.largest) <= EXP_RANGE).all():
+        return None
+    script, best = Script.unknown(None, frame), frame.origin + frame.D * u
+    return Run(script, algorithm.name, FLOAT64, regret, best, {"v": v}, None, algorithm)

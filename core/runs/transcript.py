@@ -8,11 +8,13 @@ from fractions import Fraction
 import numpy as np
 
 from regretcheck.core.games.game import Game
+from regretcheck.core.games.script import Script
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.loading import learner_name
-from regretcheck.core.learners.referee import SINGLE, Misbehaved, Refereed
+from regretcheck.core.learners.referee import SINGLE, Refereed
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array
-from regretcheck.core.runs.run import Progress, Run, Script, Watcher
+from regretcheck.core.runs.run import Deferred, Progress, Run, Watcher, recorded_losses
 from regretcheck.proofs.errors import InputError
 
 ROUNDINGS = 4  # by how many spacings of its float type a play may drift in one round
@@ -30,6 +32,7 @@ def play_program(
 ) -> Run:
     """Run a program in floats, and evaluate its transcript in `arithmetic`."""
     source = script.source
+    assert source is not None
     player = Refereed(factory, source.problem if isinstance(source, Game) else source)
     stretches = _stretches(script, player, progress, watch)
     run = _evaluate(script, stretches, learner_name(factory), arithmetic, record)
@@ -61,9 +64,9 @@ def _stretches(
     """The schedule and the plays, a stretch of rounds at a time."""
     # Gradients are taken about a float near the domain, so that they keep their digits far from 0.
     anchor = FLOAT64.array(script.frame.origin)
-    exact = np.array([Fraction(x) for x in anchor]).astype(script.linear.dtype)
-    at_anchor = FLOAT64.array(script.linear + script.curvature[:, None] * exact)
-    curvature = FLOAT64.array(script.curvature)
+    exact = np.array([Fraction(x) for x in anchor]).astype(script.rows.dtype)
+    at_anchor = FLOAT64.array(script.rows[:, :-1] + script.rows[:, -1:] * exact)
+    curvature = FLOAT64.array(script.rows[:, -1])
     for done, schedule in script.stretches(_STRETCH):
         plays, gradients = np.empty((2, len(schedule), len(anchor)))
         for t, row in enumerate(schedule):
@@ -86,7 +89,7 @@ def _evaluate(
 ) -> Run:
     frame = script.frame
     G, D, origin, table = map(arithmetic.array, (frame.G, frame.D, frame.origin, script.table))
-    u = frame.minimiser(script.total, arithmetic)
+    u = script.comparator(arithmetic)
     regret, points, gradients = arithmetic.number(0), [], []
     widths = set()
     # The program runs outside the precision, which it may be setting for itself.
@@ -103,8 +106,9 @@ def _evaluate(
         regret, comparator = regret * G[0] * D[0], origin + D * u
     kept = None
     if record:
-        kept = {"x": np.vstack(points), "g": np.vstack(gradients), **script.losses(arithmetic)}
-    run = Run(script.source, name, arithmetic, regret, comparator, {}, kept, transcript=True)
+        own = {"x": lambda: np.vstack(points), "g": lambda: np.vstack(gradients)}
+        kept = Deferred(recorded_losses(script, arithmetic) | own)
+    run = Run(script, name, arithmetic, regret, comparator, {}, kept)
     # Plays that use most of float32's bits and never more were computed in it, and then converted.
     return replace(run, spacing=SINGLE) if max(widths) == 24 else run
 

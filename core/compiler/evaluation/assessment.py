@@ -10,10 +10,11 @@ import numpy as np
 
 from regretcheck.core.compiler.evaluation.formulas import UNKNOWN, Formulas, Truth, opened_up
 from regretcheck.core.compiler.evaluation.model import Model
-from regretcheck.core.compiler.evaluation.numbers import DEPTHS, Undefined
+from regretcheck.core.compiler.evaluation.numbers import DEPTHS
 from regretcheck.core.compiler.evaluation.rewriting import prepared
 from regretcheck.core.numbers.arithmetic import Array, Number
 from regretcheck.proofs.errors import InputError, Undecided
+from regretcheck.proofs.exact import Undefined
 from regretcheck.proofs.kernel.terms import COMPARISONS, VECTOR, Term
 from regretcheck.proofs.notation import Binding, spine, subterms
 from regretcheck.proofs.printing import Printer
@@ -106,7 +107,7 @@ def screen(statement: Term, model: Model) -> Array:
 def truth_of(statement: Term, model: Model, slack: float | None = None) -> bool | None:
     """None if it is undecided. A statement whose premise fails is true."""
     truth = _truth(statement, Formulas(model, slack))
-    return True if truth.true.item() else False if truth.false.item() else None
+    return True if truth.true.all() else False if truth.false.any() else None
 
 
 def _truth(statement: Term, formulas: Formulas) -> Truth:

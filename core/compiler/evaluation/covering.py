@@ -13,12 +13,11 @@ import numpy as np
 
 from regretcheck.core.compiler.evaluation.numbers import DEPTHS, along, index_for, spanning
 from regretcheck.core.compiler.evaluation.polynomials import by_coordinate, in_powers_of
-from regretcheck.core.compiler.evaluation.regions import (
+from regretcheck.core.games.regions import (
     Bounded,
     Quadratic,
     Region,
     Space,
-    region_of,
 )
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.errors import InputError, Undecided
@@ -65,7 +64,7 @@ class _Covering:
         elif self.run is None:
             raise InputError("a statement about every point of C needs a run of its own")
         else:
-            self.region = region_of(self.run.game.domain, arithmetic)
+            self.region = self.run.script.frame.domain.region(arithmetic)
 
     def trial(self) -> Trial:
         conclusion = self.opened.body
@@ -75,9 +74,9 @@ class _Covering:
         exhaustive = bool(gaps) and conclusion is self.opened.body
         peaks = [self.region.place(self.region.peak(gap))[None] for gap in gaps]
         if not exhaustive:
-            points = _joined(self._samples(), *peaks)
+            points = _joined(self._first(), self._samples(), *peaks)
         elif self.opened.over_C or conclusion.op == "lt":
-            points = _joined(self._samples()[:1], *peaks)
+            points = _joined(self._first(), *peaks)
         else:
             points = _joined(*peaks)
         covered = np.array([bool(gaps) and self.formulas.rigorous])
@@ -99,27 +98,36 @@ class _Covering:
             return []
         middle, half, count = self.region.middle, self.region.half, self.region.dimension
         self.formulas.assign(j, along(j, np.arange(1, count + 1)))
-        self.formulas.assign(u, self._as_values(along(u, middle[None])))
+        self.formulas.assign(u, self._as_values(self._laid(middle[None])))
         a, b, c = (
-            np.moveaxis(spanning(j, self.formulas.value_or_nan(term), length), 0, -1)
+            np.moveaxis(spanning(j, self.numbers.or_nan(term), length), 0, -1)
             for term, length in [*((powers.get(n, coerce(0)), count) for n in (2, 1)), (gap, 1)]
         )
         a, b = np.broadcast_arrays(a * half * half, (b + 2 * a * middle) * half, c)[:2]
         signs = (1, -1) if comparison.op == "eq" else (1,)
         return [Quadratic(sign * a, sign * b, sign * c) for sign in signs]
 
+    def _first(self) -> Array:
+        """In C the best fixed point, and elsewhere 0."""
+        point = self.run.comparator if self.run and self.opened.over_C else self.region.middle
+        return self._laid(point.reshape(1, -1, self.region.dimension))
+
     def _samples(self) -> Array:
-        """In C, the first is the best fixed point. Elsewhere it is 0."""
         region, run = self.region, self.run
-        if run is None or not self.opened.over_C:
-            y = region.samples()
-            return along(self.name, region.place(y[np.argsort(y.any(axis=1), kind="stable")]))
-        origin = run.arithmetic.array(run.game.domain.snap([0] * region.dimension))
-        y = region.samples()
-        if plays := self.formulas.model.values.get(x):
-            rounds = np.linspace(0, len(plays.values) - 1, MOST_PLAYS).astype(int)
-            y = np.unique(np.vstack([y, region.locate(plays.values[rounds, :, 0])]), axis=0)
-        return along(self.name, np.vstack([run.comparator, origin, region.place(y)]))
+        samples = [region.place(along(self.name, region.samples()))]
+        if run and self.opened.over_C:
+            frame, array = run.script.frame, run.arithmetic.array
+            nearest = array(frame.origin) + array(frame.D) * frame.start(run.arithmetic)
+            samples.append(self._laid(nearest.reshape(1, -1, region.dimension)))
+        if self.opened.over_C and x in self.numbers.known:
+            plays = self.numbers.given(x).values
+            rounds = np.unique(np.linspace(0, len(plays) - 1, MOST_PLAYS).astype(int))
+            samples.append(self._laid(region.place(region.locate(plays[rounds].swapaxes(1, 2)))))
+        return _joined(*samples)
+
+    def _laid(self, points: Array) -> Array:
+        """From [point, game, coordinate]."""
+        return points.reshape(len(points), *[1] * DEPTHS[self.name], *points.shape[1:])
 
     def _refined(self, points: Array, covered: Array) -> tuple[Array, Array]:
         """Inside the refinement of an outer variable, one cell is all that this can afford."""
@@ -139,7 +147,7 @@ class _Covering:
     def _enclosed(self, region: Bounded, settled: Array, splits: int) -> tuple[Array, Array]:
         """Where the body is true on cells that fill C, and the centres of some that stay open."""
         centres, radii = np.zeros((1, region.dimension)), np.ones(region.dimension)
-        widths = np.nan_to_num((region.half / region.half.sum()).astype(float))
+        widths = np.nan_to_num((region.half / region.half.sum()).astype(float))[0]
         limit = self.numbers.work + EFFORT
         for split in range(splits):
             if split:

@@ -9,14 +9,9 @@ import numpy as np
 
 from regretcheck.core.compiler.evaluation.covering import Trial, try_everywhere
 from regretcheck.core.compiler.evaluation.model import Model
-from regretcheck.core.compiler.evaluation.numbers import (
-    Numbers,
-    Undefined,
-    index_for,
-    is_exact,
-    spanning,
-)
+from regretcheck.core.compiler.evaluation.numbers import Numbers, index_for, is_exact, spanning
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Array
+from regretcheck.proofs.exact import Undefined
 from regretcheck.proofs.kernel.terms import COMPARISONS, Term, coerce
 from regretcheck.proofs.notation import Binding, binding, spine
 
@@ -71,12 +66,6 @@ class Formulas:
         if name in self.numbers.known:
             self._truths = {it: self._truths[it] for it in self._truths if name not in it.free}
         self.numbers.assign(name, values)
-
-    def value_or_nan(self, term: Term) -> Array:
-        try:
-            return self.numbers.rounded(self.numbers(term))
-        except Undefined:
-            return self.numbers.rounded(math.nan)
 
     def _decide(self, formula: Term) -> Truth:
         if formula.op in COMPARISONS:

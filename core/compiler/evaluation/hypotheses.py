@@ -13,11 +13,19 @@ from regretcheck.core.compiler.evaluation.solving import guessed
 from regretcheck.core.numbers.arithmetic import Arb
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import INT, Term, coerce, implies
-from regretcheck.proofs.notation import d, in_C, spine, subterms, symbols
-from regretcheck.proofs.setting import D, G, T, best, delta, f, g, grad_f, lam, squares, x
+from regretcheck.proofs.notation import in_C, spine, subterms, symbols
+from regretcheck.proofs.setting import (
+    CONSTANTS,
+    best,
+    f,
+    g,
+    grad_f,
+    norm_inf,
+    squares,
+    x,
+)
 
-CONSTANTS = frozenset({T, d, G, D, lam, delta})
-GIVEN = CONSTANTS | {f, grad_f, best, in_C}  # what a game fixes, whoever plays it
+GIVEN = CONSTANTS | {f, grad_f, best, in_C, norm_inf}  # what a game fixes, whoever plays it
 GUESSES = 1, 2, 0, Fraction(1, 2), -1, 100, Fraction(1, 100)  # for symbols that nothing determines
 TIE = 2.0**-30  # how nearly the two sides of a recurrence must be seen to agree in Arb
 

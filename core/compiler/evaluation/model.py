@@ -1,58 +1,37 @@
-"""What each symbol of the setting stands for on a run, or on a batch of runs."""
+"""What each symbol stands for on a run, or on a batch of runs."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from regretcheck.core.compiler.evaluation.rewriting import prepared
-from regretcheck.core.games.domains import Box
-from regretcheck.core.games.game import Game, Problem
-from regretcheck.core.learners.family import grid_size
-from regretcheck.core.learners.loading import keeps_squares
-from regretcheck.core.learners.stepwise import Factory
-from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array
-from regretcheck.core.runs.batch import Batch, Outcomes
+from regretcheck.core.games.domain import row
+from regretcheck.core.games.frame import Frame
+from regretcheck.core.numbers.arithmetic import Arithmetic, Array
 from regretcheck.core.runs.run import Run
+from regretcheck.proofs import notation
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.equations import FIRST, GRADIENT, PLAY, Equation, Sequence, Time
 from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.exact import exact_value
 from regretcheck.proofs.kernel.terms import INT, REAL, VECTOR, Term, abstract, fresh, total
-from regretcheck.proofs.notation import (
-    binding,
-    coordinates,
-    d,
-    dot,
-    in_C,
-    norm2,
-    spine,
-    symbol,
-)
-from regretcheck.proofs.paper.algorithm import alpha, eta, expert, grad_s, k, pi, v
-from regretcheck.proofs.setting import (
-    D,
-    G,
-    T,
-    best,
-    delta,
-    distance2,
-    f,
-    g,
-    grad_f,
-    lam,
-    regret,
-    squares,
-    x,
-)
-from regretcheck.proofs.tactics import Theory
+from regretcheck.proofs.notation import dot, in_C, norm2, spine, substituted, symbol, symbols
+from regretcheck.proofs.setting import T, best, f, g, grad_f, regret, squares, x
 
-curvature, linear = symbol("curvature", INT, REAL), symbol("linear", INT, VECTOR)
-lower, upper, center = (symbol(name, VECTOR) for name in ("lower", "upper", "center"))
-radius = symbol("radius", REAL)
+Definitions = Mapping[Term, Callable[..., Term]]
+
+curvature, linear = symbol("curvature of f", INT, REAL), symbol("slope of f", INT, VECTOR)
+LOSSES: Definitions = {
+    f: lambda t, y: curvature(t) / 2 * norm2(y) + dot(linear(t), y),
+    grad_f: lambda t, y, j: curvature(t) * y(j) + linear(t, j),
+}
+_SQUARES: Definitions = {squares: lambda t, j: total(1, t, lambda tau: g(tau, j) ** 2)}
 
 
 class Table(NamedTuple):
@@ -64,14 +43,15 @@ class Table(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    """`values` holds exact numbers, arrays over the games, and tables. A symbol that is not there
-    is replaced by its entry in `definitions`.
+    """`values` holds exact numbers, arrays over the games, tables, and functions that give one of
+    those. A symbol that is not there is replaced by its entry in `definitions`.
     """
 
     arithmetic: Arithmetic
     values: Mapping[Term, Any]
-    definitions: Mapping[Term, Callable[..., Term]]
+    definitions: Definitions
     run: Run | None = None
+    points: frozenset[Term] = frozenset()  # the sequences that lie in C
     incomplete: frozenset[Term] = frozenset()  # the symbols whose tables have unknown entries
 
     @property
@@ -82,74 +62,76 @@ class Model:
         return self.arithmetic.bits
 
     @staticmethod
-    def of_constants(game: Game | Problem, arithmetic: Arithmetic) -> Model:
-        sizes = {d: game.dimension, T: game.horizon, k: grid_size(game.horizon) - 1}
-        constants = {G: game.G, D: game.D, lam: game.lam, delta: game.delta}
-        return Model(arithmetic, sizes | {n: Fraction(value) for n, value in constants.items()}, {})
+    def of_frame(frame: Frame, arithmetic: Arithmetic, algorithm: Algorithm | None = None) -> Model:
+        """The constants of a game, and those of an algorithm."""
+        return Model(arithmetic, frame.constants, _defined_by(algorithm))
 
     @staticmethod
-    def of(run: Run, theory: Theory | None = None, experts: Array | None = None) -> Model:
-        """The model of a run. For a program that shows its experts' points [T, k + 1, d], the
-        theory's own equations supply η, α, the prior, ∇s and v.
+    def of(run: Run, reference: Algorithm | None = None, experts: Array | None = None) -> Model:
+        """The model of a run. For a program, a `reference`'s equations supply what follows from
+        its plays and from its experts' points [T, k + 1, d].
         """
-        game = run.game
-        values = {**Model.of_constants(game, run.arithmetic).values}
-        values[regret(best)] = np.array([run.regret], run.arithmetic.dtype)
+        frame, array, algorithm = run.script.frame, run.arithmetic.array, run.algorithm or reference
 
-        def put(name: Term, array: Array | None, *origin: int, rounds_first: bool = False) -> None:
-            if array is not None:
-                values[name] = Table(
-                    (array.swapaxes(0, 1) if rounds_first else array)[..., None], origin
+        def table(
+            read: Callable[[], Array], *origin: int, swapped: bool = False
+        ) -> Callable[[], Table]:
+            @cache
+            def laid_out() -> Table:
+                values = np.moveaxis(read(), 0, -1) if frame.games else read()[..., None]
+                return Table(
+                    np.ascontiguousarray(values.swapaxes(0, 1) if swapped else values), origin
                 )
 
-        put(best, run.comparator, 1)
-        if "eta" in run.final:
-            values[k] = len(run.final["eta"]) - 1
-        put(eta, run.final.get("eta"), 0)
-        put(alpha, run.final.get("alpha"), 0)
-        has_squares = keeps_squares(run.learner) and not run.transcript
-        if "v" in run.final and (has_squares or "eta" in run.final):
-            values |= _final_squares(run.final["v"][..., None], game.horizon)
-        record = dict(run.record or {})
-        if "x" in record and "x" in run.final:
-            record["x"] = np.vstack([record["x"][: game.horizon], run.final["x"]])
-        for name, key in (x, "x"), (g, "g"), (linear, "linear"):
-            put(name, record.get(key), 1, 1)
-        put(curvature, record.get("curvature"), 1)
-        shown = record.get("experts") if experts is None else run.arithmetic.array(experts)
-        put(expert, shown, 0, 1, 1, rounds_first=True)
-        put(grad_s, record.get("surrogate_gradient"), 0, 1, 1, rounds_first=True)
-        put(pi, record.get("weights"), 0, 1, rounds_first=True)
-        if "experts" in record:
-            put(v, record.get("v"), 0, 0, 1, rounds_first=True)
-        elif has_squares:
-            put(squares, record.get("v"), 0, 1)
+            return laid_out
 
-        domain, definitions = game.domain, {**LOSSES, **_SUMS, **_defined_by(theory)}
-        if isinstance(domain, Box):
-            put(lower, run.arithmetic.array(domain.lower), 1)
-            put(upper, run.arithmetic.array(domain.upper), 1)
-        else:
-            put(center, run.arithmetic.array(domain.center), 1)
-            values[radius] = domain.radius
-        definitions[in_C] = _in_box if isinstance(domain, Box) else _in_ball
-        return Model(run.arithmetic, values, definitions, run)
+        def series(
+            sequence: Sequence, first: int, read: Callable[[], Array]
+        ) -> Callable[[], Table]:
+            origin = [0] * sequence.per_expert + [first] + [1] * sequence.vector
+            return table(read, *origin, swapped=sequence.per_expert)
 
-    @staticmethod
-    def of_batch(batch: Batch, outcomes: Outcomes, horizon: int, theory: Theory) -> Model:
-        """The model of many games at once, for statements that need no record."""
-        values: dict[Term, Any] = {d: batch.linear.shape[-1], T: horizon, k: grid_size(horizon) - 1}
-        columns = {G: batch.G, D: batch.D, lam: batch.lam, delta: batch.delta}
-        values |= {name: np.atleast_1d(column) for name, column in columns.items()}
-        values[regret(best)] = outcomes.regret
-        if outcomes.v is not None:
-            values |= _final_squares(np.moveaxis(outcomes.v, 0, -1), horizon)
-        return Model(FLOAT64, values, _defined_by(theory))
+        values = frame.constants | {
+            regret(best): np.atleast_1d(np.asarray(run.regret, run.arithmetic.dtype)),
+            best: table(lambda: run.comparator, 1),
+            row: table(lambda: array(frame.domain.rows()), 1, 1),
+        }
+        if run.record is not None:
+            losses = cache(partial(run.script.losses, run.arithmetic))
+            values[linear] = table(lambda: losses()[..., :-1], 1, 1)
+            values[curvature] = table(lambda: losses()[..., -1], 1)
+        for sequence, (first, read) in _shown_by(run).items():
+            values[sequence.symbol] = series(sequence, first, read)
+        family = algorithm.experts_points if algorithm else None
+        if family and experts is not None:
+            values[family.symbol] = series(family, 1, lambda: array(experts))
+        definitions = {
+            **LOSSES,
+            **_SQUARES,
+            **_defined_by(algorithm),
+            in_C: frame.domain.membership,
+        }
+        points = frozenset([x, *([family.symbol] if family else [])])
+        return Model(run.arithmetic, values, definitions, run, points)
+
+    def first_values(self, head: Term, arguments: list[Term]) -> Iterator[tuple[Term, int, Term]]:
+        """For a sequence at these arguments: the one that is its round, a round before any that
+        its table shows, and its value there.
+        """
+        for start in self.run.algorithm.plan.start if self.run and self.run.algorithm else ():
+            if start.sequence.symbol is head and start.time.offset < 1:
+                own, place = list(arguments), int(start.sequence.per_expert)
+                own[place] = start.time.term
+                yield arguments[place], start.time.offset, _instance(start, *own)
 
     def meaning(self, head: Term, arguments: list[Term]) -> Term:
         if head not in self.definitions:
-            raise InputError(f"the statement speaks of {head}, which this run does not show")
+            raise _not_shown(head)
         return _expanded(self.definitions[head], *arguments)
+
+
+def _not_shown(name: Term) -> InputError:
+    return InputError(f"the statement speaks of {name}, which this run does not show")
 
 
 @cache
@@ -157,72 +139,84 @@ def _expanded(definition: Callable[..., Term], *arguments: Term) -> Term:
     return definition(*arguments)
 
 
-def _final_squares(array: Array, horizon: int) -> dict[Term, Table]:
-    if array.ndim == 3:
-        return {v: Table(array[:, None], (0, horizon, 1))}
-    return {squares: Table(array[None], (horizon, 1))}
+def _shown_by(run: Run) -> dict[Sequence, tuple[int, Callable[[], Array]]]:
+    """Each sequence's first round, and its values from then on."""
+    plan, record, T = run.algorithm and run.algorithm.plan, run.record, run.script.frame.horizon
+    axis = len(run.script.frame.games)
 
+    def last(name: str) -> Array:
+        return np.expand_dims(run.final[name], axis)
 
-def _in_box(y: Term) -> Term:
-    return coordinates(lambda j: (lower(j) <= y(j)) & (y(j) <= upper(j)))
-
-
-def _in_ball(y: Term) -> Term:
-    return distance2(y, center) <= radius**2
-
-
-LOSSES: dict[Term, Callable[..., Term]] = {
-    f: lambda t, y: curvature(t) / 2 * norm2(y) + dot(linear(t), y),
-    grad_f: lambda t, y, j: curvature(t) * y(j) + linear(t, j),
-}
-_SUMS: dict[Term, Callable[..., Term]] = {
-    v: lambda i, t, j: total(1, t, lambda tau: grad_s(i, tau, j) ** 2),
-    squares: lambda t, j: total(1, t, lambda tau: g(tau, j) ** 2),
-}
+    if record is None:
+        leads = plan.leads.items() if plan else ()
+        return {
+            it: (T + lead, partial(last, it.name)) for it, lead in leads if it.name in run.final
+        }
+    firsts = plan.counted_from if plan else {PLAY: 1, GRADIENT: 1}
+    shown: dict[Sequence, tuple[int, Callable[[], Array]]]
+    shown = {it: (first, partial(record.__getitem__, it.name)) for it, first in firsts.items()}
+    if "x" in run.final:
+        shown[PLAY] = 1, lambda: np.concatenate([record["x"][..., :T, :], last("x")], axis)
+    return shown
 
 
 @cache
-def _defined_by(theory: Theory | None) -> dict[Term, Callable[..., Term]]:
-    """The theory's equations for η, α, the prior and ∇s, each as a function."""
-    definitions: dict[Term, Callable[..., Term]] = {}
-    for formula in theory.hypotheses.values() if theory else ():
-        names = []
-        while formula.op == "forall":
-            name, _, _, formula = binding(formula)
-            names.append(name)
-        if formula.op == "eq":
-            (head, arguments), value = spine(formula.args[0]), formula.args[1]
-            for name in reversed(names):
-                value = abstract(name, value)
-            if head in (eta, alpha, grad_s) and arguments == names:
-                definitions[head] = value.__call__
-            elif head is pi and arguments[:-1] == names:
-                definitions[head] = _first_round_only(value)
+def _defined_by(algorithm: Algorithm | None) -> Definitions:
+    """Its parameters and constants, and each sequence that a formula gives with no recurrence."""
+    if algorithm is None:
+        return {}
+    definitions = {name: partial(_fixed, value) for name, value in algorithm.values.items()}
+    definitions |= {it.sequence.symbol: partial(_instance, it) for it in algorithm.plan.constants}
+    starts = {it.sequence: it for it in algorithm.plan.start if it.time == FIRST}
+    for rule in algorithm.plan.update:
+        name, before = rule.sequence.symbol, rule.sequence.entry(Time(True, -1))
+        is_sum = rule.right.op == "add" and rule.right.args[0] is before
+        begins_at_zero = any(
+            it.defines == (rule.sequence, Time(False, 0)) and exact_value(it.right) == 0
+            for it in algorithm.plan.start
+        )
+        formula = rule.right
+        if is_sum and begins_at_zero:
+            formula = total(1, notation.t, abstract(notation.t, rule.right.args[1]))
+        if rule.time.offset == 0 and name not in symbols(formula):
+            definitions[name] = partial(_instance, Equation(rule.sequence, rule.time, formula))
+        elif rule.sequence in starts and rule.sequence != PLAY:
+            definitions[name] = partial(_instance, starts[rule.sequence])
     return definitions
 
 
-def _first_round_only(prior: Term) -> Callable[[Term, Term], Term]:
-    def weight(i: Term, t: Term) -> Term:
-        if t.op != "number" or t.label[0] != 1:
-            raise InputError("the statement speaks of the weights, which this run does not show")
-        return prior(i)
-
-    return weight
+def _fixed(value: Term) -> Term:
+    return value
 
 
-def needs_record(statement: Term, learner: str | Factory) -> bool:
+def _instance(equation: Equation, *arguments: Term) -> Term:
+    own = spine(equation.sequence.entry(equation.time))[1]
+    pairs = list(zip(own, arguments, strict=True))
+    if any(index.op != "variable" and index is not given for index, given in pairs):
+        raise _not_shown(equation.sequence.symbol)
+    return substituted(
+        equation.right, {index: given for index, given in pairs if index.op == "variable"}
+    )
+
+
+def needs_record(statement: Term, learner: object) -> bool:
     """Whether a statement speaks of more than the regret and this learner's final state."""
-    return _speaks_of_rounds(prepared(statement), keeps_squares(learner))
+    is_exact = isinstance(learner, Algorithm) and not learner.full_matrix
+    return _speaks_of_rounds(prepared(statement), learner if is_exact else None)
 
 
 @cache
-def _speaks_of_rounds(term: Term, has_squares: bool) -> bool:
+def _speaks_of_rounds(term: Term, algorithm: Algorithm | None) -> bool:
     if term is regret(best):
         return False
     if term.op == "lambda":
-        return _speaks_of_rounds(term(fresh(term.label)), has_squares)
+        return _speaks_of_rounds(term(fresh(term.label)), algorithm)
     head, arguments = spine(term)
-    if head is v or (head is squares and has_squares):
-        return arguments[head is v :][:1] != [T]
-    per_round = head in (x, g, f, grad_f, expert, grad_s, pi, squares)
-    return per_round or any(_speaks_of_rounds(part, has_squares) for part in term.args)
+    sequence = algorithm and algorithm.sequences.get(head)
+    if algorithm and sequence and sequence.timed:
+        newest = T + 1 if algorithm.plan.leads[sequence] else T
+        if arguments[sequence.per_expert :][:1] != [newest]:
+            return True
+    elif head in (x, g, f, grad_f, squares):
+        return True
+    return any(_speaks_of_rounds(part, algorithm) for part in arguments or term.args)

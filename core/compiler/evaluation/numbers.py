@@ -6,33 +6,28 @@ enclosure ever decides ⌈log₂(256)/2⌉ or G = 1.
 """
 
 import math
-import operator
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from typing import Any
 
 import numpy as np
 
 from regretcheck.core.compiler.evaluation.model import Model, Table
 from regretcheck.core.numbers.arithmetic import Array, Number, ends
-from regretcheck.proofs.errors import InputError, Undecided
-from regretcheck.proofs.kernel.terms import INT, Sort, Term, fresh
+from regretcheck.proofs import notation
+from regretcheck.proofs.errors import Undecided
+from regretcheck.proofs.exact import LARGEST_EXACT_POWER, RING, Undefined, exactly
+from regretcheck.proofs.kernel.terms import INT, Sort, Term, coerce, fresh
 from regretcheck.proofs.notation import spine
-from regretcheck.proofs.paper.algorithm import expert
-from regretcheck.proofs.setting import D, x
+from regretcheck.proofs.operators import power
+from regretcheck.proofs.setting import D, norm_inf
 from regretcheck.proofs.signs import evident_sign
 
 Value = Any  # an int or a Fraction, or an array of integers or of the run's numbers
 DEPTHS: dict[Term, int] = {}  # of each index: its axis is −2 − depth
-RING: dict[str, Any] = {op: getattr(operator, op) for op in ("add", "sub", "mul", "neg")}
 MOST_KEPT = 4096  # larger arrays are computed again, so that memory stays near the record's
-LARGEST_EXACT_POWER = 4096
 LARGEST_ARRAY = 2**26
 _TOO_LARGE = f"the statement needs more than {LARGEST_ARRAY:,} numbers at once on this game"
-
-
-class Undefined(InputError):
-    """A term has no value on this game, as with 1/λ at λ = 0."""
 
 
 class _Long(np.ndarray):
@@ -54,6 +49,16 @@ def index_for(sort: Sort, free: frozenset[Term], *identity: object) -> Term:
 @cache
 def instance(function: Term, argument: Term) -> Term:
     return function(argument)
+
+
+@cache
+def _indexed(term: Term, axes: str) -> tuple[Term, dict[Term, tuple[Term, Term]]]:
+    ranges = {"i": (coerce(0, INT), notation.k), "j": (coerce(1, INT), notation.d)}
+    names: dict[Term, tuple[Term, Term]] = {}
+    for axis in axes:
+        names[name := index_for(INT, frozenset(names), *ranges[axis])] = ranges[axis]
+        term = notation.replace(term, getattr(notation, axis), name)
+    return term, names
 
 
 def along(name: Term, values: Array) -> Array:
@@ -89,13 +94,34 @@ class Numbers:
         self._sizes: dict[Term, Array] = {}
 
     def __call__(self, term: Term) -> Value:
-        if term in self.known and not isinstance(self.known[term], Table):
-            return self.known[term]
+        if term in self.known and not isinstance(given := self.given(term), Table):
+            return given
         value = self._compute(term)
         self.work += np.size(value)
         if term.op == "sum" or np.size(value) <= MOST_KEPT:
             self.known.setdefault(term, value)
         return value
+
+    def given(self, term: Term) -> Any:
+        if callable(self.known[term]):
+            self.known[term] = self.known[term]()
+        return self.known[term]
+
+    def or_nan(self, term: Term) -> Array:
+        try:
+            return self.rounded(self(term))
+        except Undefined:
+            return self.rounded(math.nan)
+
+    def tabulated(self, term: Term, axes: str) -> Array:
+        """A term in the variables i and j, as an array [games, experts, coordinates].
+
+        Of the last two it has the `axes` that are named.
+        """
+        term, names = _indexed(term, axes)
+        shape = [len(self.indices(name, *ends)) for name, ends in names.items()]
+        values = self.or_nan(term)
+        return np.broadcast_to(values, (*shape[::-1], values.shape[-1])).T
 
     def assign(self, name: Term, values: Array) -> None:
         if name in self.known:
@@ -119,15 +145,19 @@ class Numbers:
         return size
 
     def _size(self, term: Term) -> Array:
-        if term.op in ("add", "sub"):
+        if term.op in ("add", "sub") and not _as_power(term):
             return self.size(term.args[0]) + self.size(term.args[1])
         if term.op == "mul":
             return self._product(term, *map(self.size, term.args))
         if term.op == "neg":
             return self.size(term.args[0])
-        if term.op == "apply" and spine(term)[0] not in self.known:
+        if (
+            term.op == "apply"
+            and spine(term)[0] not in (norm_inf, *self.model.values)
+            and spine(term)[0].op == "symbol"
+        ):
             return self.size(self.model.meaning(*spine(term)))
-        if spine(term)[0] in (x, expert):
+        if spine(term)[0] in self.model.points:
             return abs(self(term)) + self._point_floor
         if term.op == "sum" and term not in self.model.values:
             return self.rounded(self._sum(term, self.size))
@@ -139,10 +169,12 @@ class Numbers:
 
         A search must not overlook plays that are far smaller than D, so it goes by their size.
         """
-        reach = self.rounded(self(D))
+        reach, largest = self.rounded(self(D)), []
         if self._screening:
-            tables = [self.known[name] for name in (x, expert) if name in self.known]
-            reach = np.minimum(reach, max(np.nanmax(abs(table.values)) for table in tables))
+            for name in self.model.points & self.known.keys():
+                values = abs(self.given(name).values)
+                largest.append(np.nanmax(values.reshape(-1, values.shape[-1]), axis=0))
+            reach = np.minimum(reach, np.max(largest, axis=0))
         return reach * self.rounded(Fraction(64, 2 ** (self.model.bits // 3)))
 
     def _compute(self, term: Term) -> Value:
@@ -150,12 +182,16 @@ class Numbers:
             return int(term.label[0]) if term.sort == INT else term.label[0]
         if term.op == "sum":
             return self._sum(term, self)
+        if term.op == "apply" and term.args[0] is norm_inf:
+            return self._largest(term)
+        if term.op == "add" and (arguments := _as_power(term)):
+            return self._power(*arguments)
         if term.op in ("apply", "symbol"):
             return self._look_up(*spine(term))
         distinct = {arg: self(arg) for arg in dict.fromkeys(term.args)}
         values = [distinct[arg] for arg in term.args]
         if not any(isinstance(value, np.ndarray) for value in values):
-            exact = _exactly(term, *values)
+            exact = exactly(term, *values)
             if exact is not None:
                 return exact
         _require_room(*values)
@@ -166,6 +202,21 @@ class Numbers:
         if term.op == "sqrt" and evident_sign(term.args[0]) is not None:
             return self.arithmetic.root(self.rounded(values[0]))
         return self._approximately(term.op, *map(self.rounded, values))
+
+    def _largest(self, term: Term) -> Array:
+        name = index_for(INT, term.free, *(ends := (coerce(1, INT), notation.d)))
+        count = len(self.indices(name, *ends))
+        entries = spanning(name, self.rounded(self(instance(term.args[1], name))), count)
+        return reduce(self.arithmetic.maximum, self.arithmetic.maximum(entries, -entries))
+
+    def _power(self, base: Term, exponent: Term) -> Value:
+        b, n = self(base), self(exponent)
+        if type(b) is Fraction and type(n) is int and b >= 0 and 0 <= n <= LARGEST_EXACT_POWER:
+            return b**n
+        b, n = self.rounded(b), self.rounded(n)
+        zero, one, unknown = map(self.rounded, (0, 1, math.nan))
+        at_zero = np.where(n > 0, zero, np.where(n == 0, one, unknown))
+        return np.where(b == 0, at_zero, self.arithmetic.exp(n * self.arithmetic.log(b)))
 
     def _product(self, term: Term, a: Array, b: Array) -> Array:
         """In the kernel's logic 1/0 is some real number, so 0/0 is 0. AdaGrad's step meets that."""
@@ -186,7 +237,7 @@ class Numbers:
             case "log2":
                 return number.log(a) / number.log(self.rounded(2))
             case "pow2":
-                return number.exp(a * number.log(self.rounded(2)))
+                return 2**a
             case "ceil":
                 return self._ceiling(a)
             case "real":
@@ -206,7 +257,7 @@ class Numbers:
     def _look_up(self, head: Term, arguments: list[Term]) -> Value:
         if head not in self.known:
             return self(self.model.meaning(head, arguments))
-        table = self.known[head]
+        table = self.given(head)
         is_table = isinstance(table, Table)  # else a vector that a quantifier ranges over
         origin, shape = (table.origin, table.values.shape) if is_table else ((1,), table.shape[-1:])
         positions, lacking = [], np.False_
@@ -216,14 +267,23 @@ class Numbers:
             positions.append(np.where(outside, first, index).astype(int) - first)
             lacking = lacking | outside
         _require_room(*positions)
-        if is_table:
+        if is_table and all(np.shape(it)[-1:] in ((), (1,)) for it in positions):  # as in all games
+            values = table.values[tuple(it[..., 0] if it.ndim else it for it in positions)]
+        elif is_table:
             values = table.values[(*positions, np.arange(shape[-1]))]
         else:
             values = gather(table, positions[0], -1)
         if not lacking.any():
             return values
-        self.missing.add(head)
-        return np.where(lacking, self.rounded(math.nan), values)
+        values = np.where(lacking, self.rounded(math.nan), values)
+        for time, first, value in self.model.first_values(head, arguments):
+            if (is_first := lacking & (self.integers(time) == first)).any():
+                values, lacking = (
+                    np.where(is_first, self.or_nan(value), values),
+                    lacking & ~is_first,
+                )
+        self.missing |= {head} if lacking.any() else set()
+        return values
 
     def integers(self, index: Term) -> Array:
         if not is_exact(value := self(index)):
@@ -264,6 +324,9 @@ class Numbers:
         return gather(partial, np.maximum(last - first.item() + 1, 0).astype(int), 0)
 
 
+_as_power = cache(power.arguments)
+
+
 def _require_room(*values: Value) -> None:
     if math.prod(map(np.size, values)) > LARGEST_ARRAY < np.broadcast(*values).size:
         raise Undecided(_TOO_LARGE)
@@ -284,33 +347,3 @@ def _ceiling(number: Number) -> int | float:
         return 1 if number > 0 else 0 if number <= 0 else math.nan
     low, high = map(math.ceil, ends(number))
     return low if low == high else math.nan
-
-
-def _exactly(term: Term, a: Fraction, *others: Fraction) -> Fraction | int | None:
-    """The term's value at rational arguments, if that is rational too."""
-    op = term.op
-    if (op == "inv" and a == 0) or (op in ("ln", "log2") and a <= 0) or (op == "sqrt" and a < 0):
-        raise Undefined(f"{term} is undefined")
-    if op in RING:
-        return RING[op](a, *others)
-    top, bottom = a.as_integer_ratio()
-    match op:
-        case "real":
-            return Fraction(a)
-        case "inv":
-            return 1 / a
-        case "ceil":
-            return math.ceil(a)
-        case "max" | "min":
-            return (max if op == "max" else min)(a, *others)
-        case "sqrt" if (root := Fraction(math.isqrt(top), math.isqrt(bottom))) ** 2 == a:
-            return root
-        case "log2" if (top * bottom).bit_count() == 1:
-            return Fraction(top.bit_length() - bottom.bit_length())
-        case "pow2" if bottom == 1 and abs(top) <= LARGEST_EXACT_POWER:
-            return Fraction(2) ** top
-        case "ln" if a == 1:
-            return Fraction(0)
-        case "exp" if a == 0:
-            return Fraction(1)
-    return None

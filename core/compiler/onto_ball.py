@@ -7,24 +7,25 @@ least multiplier μ ≥ 0 that gives ‖x‖ ≤ 1.
 from flint import arb
 
 from regretcheck.core.compiler.jit import inlined, kernel, on_floats
-from regretcheck.core.compiler.primitives import clip, midpoint, roundoff, sqrt
+from regretcheck.core.compiler.primitives import clip, midpoint, root, roundoff
 from regretcheck.core.numbers.arithmetic import Array, Number
 
 MAX_NEWTON_STEPS = 200
 
 
 @inlined
-def project_onto_ball(point: Array, a: Array, center: Array, radius: Number, z: Array) -> None:
+def project_onto_ball(point: Array, a: Array, rows: Array, z: Array) -> None:
     """Move `point` to its projection in the norm of diag(a). `z` is scratch space."""
+    radius = rows[1, 0]
     squared, scale = 0, 1 / radius
     for j in range(len(z)):
-        z[j] = (point[j] - center[j]) * scale
+        z[j] = (point[j] - rows[0, j]) * scale
         squared += z[j] * z[j]
     if squared <= 1:
         return
     _shrink(z, a)
     for j in range(len(z)):
-        point[j] = center[j] + radius * z[j]
+        point[j] = rows[0, j] + radius * z[j]
 
 
 @kernel
@@ -43,7 +44,7 @@ def _shrink(z: Array, a: Array) -> None:
     zero = 0 * midpoint(mu)
     room = clip(1 - weighted, zero, zero + 1)
     if not weightless <= room:
-        share = clip(sqrt(room / weightless), zero, zero + 1)
+        share = clip(root(room / weightless), zero, zero + 1)
         for j in range(len(z)):
             if a[j] == 0:
                 z[j] *= share
@@ -70,7 +71,7 @@ def _newton(z: Array | list[arb], a: Array | list[arb]) -> Number:
         mu = least if least > mu else mu
     for _ in range(MAX_NEWTON_STEPS):
         squared, slope = _squared_norm(z, a, mu)
-        excess = midpoint(sqrt(squared) - 1)
+        excess = midpoint(root(squared) - 1)
         if not excess > roundoff(mu):
             break
         better = midpoint(mu + excess * squared / slope)

@@ -1,0 +1,23 @@
+"""The ways in which a learner does not play a game to its end."""
+
+from regretcheck.proofs.errors import InputError
+
+
+class Unfit(InputError):
+    """The game is not one that the algorithm takes."""
+
+
+class Misbehaved(Exception):
+    """A learner raised, hung, answered as no learner may, or has an equation with no value.
+
+    Round 0 is its construction. After a `fatal` one its process is lost, or trying again would
+    cost a whole timeout.
+    """
+
+    def __init__(self, round: int, cause: str, fatal: bool = False, traceback: str = "") -> None:
+        super().__init__(round, cause)
+        self.round, self.cause, self.fatal, self.traceback = round, cause, fatal, traceback
+
+    def __str__(self) -> str:
+        when = f"in round {self.round}" if self.round else "when it was created"
+        return f"the learner {self.cause} {when}"
