@@ -7,12 +7,12 @@ from itertools import groupby
 import numpy as np
 
 from regretcheck.adversaries.arena import Arena
-from regretcheck.core.games.domains import Box
 from regretcheck.core.games.game import Game, Loss
 from regretcheck.core.learners.loading import load_learner
 from regretcheck.core.learners.referee import Refereed
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
+from regretcheck.proofs.catalogue import DEFAULT_LEARNER
 from regretcheck.proofs.errors import InputError
 
 
@@ -38,13 +38,13 @@ class Scene:
 Adversary = Callable[[Scene], Array]
 
 
-def duel(arena: Arena, adversary: Adversary, learner: str | Factory = "repaired") -> Game:
+def duel(arena: Arena, adversary: Adversary, learner: str | Factory = DEFAULT_LEARNER) -> Game:
     """The ordinary game that results. Each loss has curvature λ and is as steep as G allows.
 
     The learner runs in float64, and a play that no learner may make raises `Misbehaved`.
     """
     problem = arena.problem
-    player = Refereed(load_learner(learner) if isinstance(learner, str) else learner, problem)
+    player = Refereed(load_learner(learner), problem)
     middle, slopes, losses = FLOAT64.array(arena.middle), np.zeros(arena.dimension), []
     for t in range(1, arena.horizon + 1):
         offset, experts = player.predict() - middle, player.experts()
@@ -108,10 +108,6 @@ def _most_harmful(scene: Scene, point: Array) -> Array:
 
 def _minimisers(arena: Arena, slopes: Array, curvature: float) -> Array:
     """For each row b, the point of the domain where ⟨b, y⟩ + curvature/2·‖y‖² is least."""
-    free = -slopes / max(curvature, 1e-12)
-    if isinstance(arena.domain, Box):
-        sides = zip(arena.domain.upper, arena.middle, strict=True)
-        half = FLOAT64.array([(high - m) / arena.D for high, m in sides])
-        return np.clip(free, -half, half)
-    radius = float(arena.domain.radius / arena.D)
-    return free * radius / np.maximum(np.linalg.norm(free, axis=1, keepdims=True), radius)
+    shape = arena.domain.shape().moved(np.array(arena.middle), np.array([arena.D]))
+    losses = np.column_stack([slopes, np.full(len(slopes), max(curvature, 1e-12))])
+    return type(shape)(*map(FLOAT64.array, shape)).minimiser(losses, FLOAT64)

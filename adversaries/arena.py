@@ -1,17 +1,13 @@
 """A game before its losses are chosen, and losses that cannot break its assumptions."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
-from regretcheck.core.games.domains import Box, Domain, Point, exact_point
+from regretcheck.core.games.domain import Domain, Point, exact_point
 from regretcheck.core.games.game import Block, Game, Loss, Problem
 from regretcheck.proofs.errors import InputError
-from regretcheck.proofs.rationals import Exact, approximately, rational
-
-GRAIN = Fraction(1, 10**12)  # irrational lengths are rounded towards 0 to this share of their unit
+from regretcheck.proofs.rationals import Exact, approximately, rational, truncated
 
 
 @dataclass(frozen=True, init=False)
@@ -43,12 +39,9 @@ class Arena:
         vars(self).update(domain=domain, horizon=game.horizon, G=game.G, D=game.D)
         vars(self).update(lam=lam, delta=game.delta)
 
-    @cached_property
+    @property
     def middle(self) -> Point:
-        if isinstance(self.domain, Box):
-            sides = zip(self.domain.lower, self.domain.upper, strict=True)
-            return tuple((low + high) / 2 for low, high in sides)
-        return self.domain.center
+        return self.domain.middle
 
     @property
     def dimension(self) -> int:
@@ -73,28 +66,9 @@ class Arena:
             raise InputError(f"curvature must be from lambda to 2G/D, not {approximately(c)}")
         if largest := max(map(abs, direction)):
             unit = [z / largest for z in direction]
-            length = min(largest, Fraction(1)) * self._steepest(unit, c / self.G)
+            length = min(largest, Fraction(1)) * self.domain.steepest(unit, c / self.G)
             direction = tuple(self.G * truncated(length * z) for z in unit)
         return Loss(c, [b - c * m for b, m in zip(direction, self.middle, strict=True)], repeat)
 
     def game(self, losses: Iterable[Loss | Block]) -> Game:
         return Game(self.domain, self.G, self.D, self.lam, self.delta, losses)
-
-    def _steepest(self, z: list[Fraction], c: Fraction) -> Fraction:
-        """The largest s with ‖c·(x − middle) + s·z‖ ≤ 1 on the whole domain, rounded down."""
-        squared = sum((a * a for a in z), Fraction())
-        if not isinstance(self.domain, Box):
-            return (1 - c * self.domain.radius) * root_below(1 / squared)
-        # At the worst corner, Σ(hⱼ + s|zⱼ|)² = 1.
-        h = [c * (high - m) for high, m in zip(self.domain.upper, self.middle, strict=True)]
-        cross = sum(a * abs(b) for a, b in zip(h, z, strict=True))
-        root = root_below(cross**2 + squared * (1 - sum(a * a for a in h)))
-        return max(root - cross, Fraction()) / squared
-
-
-def truncated(number: Fraction) -> Fraction:
-    return math.trunc(number / GRAIN) * GRAIN
-
-
-def root_below(number: Fraction) -> Fraction:
-    return math.isqrt(math.floor(number / GRAIN**2)) * GRAIN

@@ -15,7 +15,8 @@ from regretcheck.adversaries.target import Target
 from regretcheck.core.compiler.evaluation import Assessment, assess
 from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.games.gamefile import load_game
-from regretcheck.core.learners.referee import DOUBLE, Misbehaved
+from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.referee import DOUBLE
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Arb, Array
 from regretcheck.core.numbers.precision import with_rising_precision

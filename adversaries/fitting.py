@@ -12,29 +12,25 @@ from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.plans import decode
 from regretcheck.adversaries.search.rounding import Digits, exact_game
 from regretcheck.core.compiler.evaluation import Model
-from regretcheck.core.compiler.evaluation.hypotheses import (
-    CONSTANTS,
-    Hypotheses,
-    Unmet,
-    is_recurrence,
-)
+from regretcheck.core.compiler.evaluation.hypotheses import Hypotheses, Unmet, is_recurrence
 from regretcheck.core.compiler.evaluation.solving import solved
 from regretcheck.core.games.game import Game
+from regretcheck.core.games.script import Script
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.loading import load_learner
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Mpmath
-from regretcheck.core.runs.play import Misbehaved, play
-from regretcheck.proofs.catalogue import hand_written
+from regretcheck.core.runs.play import play
+from regretcheck.proofs.catalogue import STAND_IN, algorithm_of, hand_written
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError, Undecided
 from regretcheck.proofs.notation import symbols
-from regretcheck.proofs.setting import g, squares, x
+from regretcheck.proofs.setting import CONSTANTS, g, squares, x
 
 ARITHMETIC = Mpmath(200)
 STAGES = (16, 300), (4096, 200)  # the longest game, and how many are drawn
 ENOUGH = 20  # games that meet the hypotheses
 MOST_ROUNDS = 3000  # played in all
-STAND_IN = "ogd"
 
 
 class Fit(NamedTuple):
@@ -46,9 +42,13 @@ class Fit(NamedTuple):
 
 def fit(claim: Claim) -> Fit:
     """Generated games are a test and no proof, but one run that breaks a recurrence is enough."""
-    hypotheses = Hypotheses(hand_written(claim.theory, claim.learner))
+    algorithm = algorithm_of(claim.theory)
+    required = {
+        n: h for n, h in claim.theory.hypotheses.items() if algorithm and h in algorithm.conditions
+    }
+    hypotheses = Hypotheses(required | hand_written(claim.theory))
     try:
-        learner = load_learner(claim.learner or "")
+        learner = load_learner(algorithm or claim.learner or "")
     except InputError:
         return _without_a_learner(claim, hypotheses)
     met, unmet = 0, []
@@ -95,7 +95,7 @@ def _trials(
     """A game is played only if its constants meet the hypotheses on them."""
     rounds, on_constants = 0, hypotheses.about(CONSTANTS)
     for game in _games(claim, hypotheses):
-        if unmet := on_constants.unmet(Model.of_constants(game, ARITHMETIC)):
+        if unmet := on_constants.unmet(Model.of_frame(Script.of_game(game).frame, ARITHMETIC)):
             yield game, unmet
         elif rounds < MOST_ROUNDS:
             with suppress(InputError, Undecided, Misbehaved):

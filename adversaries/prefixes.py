@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from regretcheck.adversaries.target import Target
-from regretcheck.core.compiler.evaluation import Assessment
 from regretcheck.core.games.game import Block, Game, Loss
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.numbers.arithmetic import FLOAT64
-from regretcheck.core.runs.play import Misbehaved
 from regretcheck.proofs.errors import InputError, Undecided
 
 # Prefixes shorten by this factor, so that all of them together cost about three games.
@@ -53,18 +52,13 @@ def repeated(losses: list[Loss | Block], times: int) -> list[Loss | Block]:
     return [Block(losses, times)]
 
 
-def estimate(target: Target, game: Game) -> Assessment:
-    """The statement on a float64 run."""
-    return target.judge(target.play(game, FLOAT64))
-
-
 def curve(target: Target, game: Game) -> Curve:
     """Prefixes on which the statement has no value in floats are left out."""
     points, rounds = [], game.horizon
     while rounds:
         with suppress(Undecided, Misbehaved, InputError):
-            case = estimate(
-                target, replace(game, losses=tuple(first_rounds(game.losses, rounds)))
+            case = target.assess(
+                replace(game, losses=tuple(first_rounds(game.losses, rounds)))
             ).case
             sides = [FLOAT64.number(side) for side in (case.left, case.right)] if case else []
             if sides and all(map(math.isfinite, sides)):

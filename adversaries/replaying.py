@@ -9,16 +9,16 @@ from typing import Any, Literal
 import numpy as np
 
 from regretcheck.adversaries.certification import certify
-from regretcheck.adversaries.prefixes import Curve, curve, estimate
+from regretcheck.adversaries.prefixes import Curve, curve
 from regretcheck.adversaries.target import Target
 from regretcheck.core.compiler.evaluation import Assessment, Case
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.gamefile import game_to_json
-from regretcheck.core.learners.loading import LEARNERS, BuiltIn
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic
 from regretcheck.core.numbers.digits import certain_digits, telling_digits
-from regretcheck.core.runs.play import Misbehaved
 from regretcheck.core.runs.run import Progress
+from regretcheck.proofs.catalogue import LEARNERS, STAND_IN
 from regretcheck.proofs.errors import InputError, Undecided
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.rationals import approximately
@@ -136,7 +136,7 @@ def estimate_game(target: Target, game: Game, reason: str = "") -> Replay:
     """The same in float64, where nothing counts as violated, and no sample as all points."""
     assessment = Assessment("undecided", math.nan)
     with suppress(Undecided, Misbehaved):
-        assessment = estimate(target, game)
+        assessment = target.assess(game)
     holds = assessment.outcome == "holds" and not (reason or assessment.sampled)
     sides = _sides(assessment.case, FLOAT64)
     outcome = "holds" if holds else "undecided"
@@ -145,17 +145,17 @@ def estimate_game(target: Target, game: Game, reason: str = "") -> Replay:
 
 def why_outside(target: Target, game: Game) -> str:
     """Why the game lies outside the target whoever plays it, if it does. This spares a learner
-    that has failed from blame on such a game. `ogd` stands in for it.
+    that has failed from blame on such a game.
     """
-    stand_in = Target(target.hypotheses.imply(target.statement), LEARNERS["ogd"])
+    stand_in = Target(target.conditional, LEARNERS[STAND_IN])
     with suppress(InputError, Undecided):
-        if (assessment := estimate(stand_in, game)).outcome == "inapplicable":
+        if (assessment := stand_in.assess(game)).outcome == "inapplicable":
             return assessment.reason
     return ""
 
 
 def _replay(target: Target, game: Game, outcome: Any, **findings: Any) -> Replay:
-    about_program = not isinstance(target.learner, BuiltIn) or target.learner.full_matrix
+    about_program = target.algorithm is None or target.algorithm.full_matrix
     return Replay(
         outcome,
         target.statement,

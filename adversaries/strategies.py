@@ -11,15 +11,19 @@ from typing import TypeAlias, TypeVar
 from hypothesis import strategies as st
 
 from regretcheck.adversaries.adaptive import aimed_at, duel, greedy, minimax, siding_with
-from regretcheck.adversaries.arena import Arena, root_below, truncated
+from regretcheck.adversaries.arena import Arena
 from regretcheck.adversaries.sequences import SEQUENCES
-from regretcheck.core.games.domains import Ball, Box, Domain
+from regretcheck.core.games.ball import Ball
+from regretcheck.core.games.box import Box
+from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Game
-from regretcheck.core.learners.family import grid_size
-from regretcheck.core.learners.loading import BuiltIn, load_learner
+from regretcheck.core.learners.loading import load_learner
+from regretcheck.core.learners.machine import count_experts
 from regretcheck.core.learners.stepwise import Factory
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.catalogue import DEFAULT_LEARNER, LEARNERS
 from regretcheck.proofs.errors import InputError
-from regretcheck.proofs.rationals import Exact, excerpt, rational
+from regretcheck.proofs.rationals import Exact, excerpt, rational, root_below, truncated
 
 Value = TypeVar("Value")
 # A value pins a parameter, and a strategy varies it.
@@ -157,16 +161,19 @@ def adaptive_games(
 ) -> Game:
     """Games that an adversary made while it watched this learner.
 
-    The kinds "aimed" and "siding" watch one expert. By default they meet the built-in masters only.
+    The kinds "aimed" and "siding" watch one expert. By default they meet only a master.
     """
-    factory = load_learner(learner) if isinstance(learner, str) else learner
+    factory = load_learner(learner)
     chosen = _value(draw, arenas_for(factory) if arena is None else arena)
     if kinds is None:
-        kinds = ADVERSARIES if isinstance(factory, BuiltIn) and factory.master else ADVERSARIES[:2]
+        kinds = (
+            ADVERSARIES if isinstance(factory, Algorithm) and factory.master else ADVERSARIES[:2]
+        )
     kind = draw(_one_of(kinds, ADVERSARIES, "adversary"))
     if kind in ("greedy", "minimax"):
         return duel(chosen, greedy if kind == "greedy" else minimax, factory)
-    expert = draw(st.integers(0, grid_size(chosen.horizon) - 1))
+    watched = factory if isinstance(factory, Algorithm) else LEARNERS[DEFAULT_LEARNER]
+    expert = draw(st.integers(0, count_experts(watched, chosen.horizon, chosen.dimension) - 1))
     return duel(chosen, aimed_at(expert) if kind == "aimed" else siding_with(expert), factory)
 
 
@@ -204,8 +211,8 @@ def arenas_for(
     dimension: Given[int] | None = None,
 ) -> st.SearchStrategy[Arena]:
     """Arenas in which this learner can play: some built-in ones need λ > 0."""
-    factory = load_learner(learner) if isinstance(learner, str) else learner
-    curved = isinstance(factory, BuiltIn) and factory.needs_curvature
+    factory = learner and load_learner(learner)
+    curved = isinstance(factory, Algorithm) and factory.needs_curvature
     return arenas(horizon=horizon, dimension=dimension, strongly_convex=curved)
 
 

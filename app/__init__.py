@@ -12,31 +12,32 @@ if TYPE_CHECKING:
     from regretcheck.adversaries.strategies import games as games
     from regretcheck.comparison import Comparison as Comparison
     from regretcheck.comparison import compare as compare
-    from regretcheck.core.games.domains import Ball as Ball
-    from regretcheck.core.games.domains import Box as Box
+    from regretcheck.core.games.ball import Ball as Ball
+    from regretcheck.core.games.ball import Balls as Balls
+    from regretcheck.core.games.box import Box as Box
+    from regretcheck.core.games.box import Boxes as Boxes
     from regretcheck.core.games.game import Block as Block
     from regretcheck.core.games.game import Game as Game
     from regretcheck.core.games.game import Loss as Loss
     from regretcheck.core.games.game import Problem as Problem
     from regretcheck.core.games.gamefile import load_game as load_game
     from regretcheck.core.games.gamefile import save_game as save_game
-    from regretcheck.core.learners.loading import LEARNERS as LEARNERS
+    from regretcheck.core.learners.faults import Misbehaved as Misbehaved
     from regretcheck.core.learners.loading import load_learner as load_learner
     from regretcheck.core.numbers.arithmetic import FLOAT64 as FLOAT64
     from regretcheck.core.numbers.arithmetic import Arb as Arb
     from regretcheck.core.numbers.arithmetic import Mpmath as Mpmath
-    from regretcheck.core.runs.batch import Balls as Balls
+    from regretcheck.core.numbers.precision import PrecisionLost as PrecisionLost
     from regretcheck.core.runs.batch import Batch as Batch
-    from regretcheck.core.runs.batch import Boxes as Boxes
     from regretcheck.core.runs.batch import play_batch as play_batch
     from regretcheck.core.runs.measure import Measurement as Measurement
-    from regretcheck.core.runs.play import Misbehaved as Misbehaved
-    from regretcheck.core.runs.play import PrecisionLost as PrecisionLost
-    from regretcheck.core.runs.play import Run as Run
     from regretcheck.core.runs.play import play as play
     from regretcheck.core.runs.play import play_arrays as play_arrays
+    from regretcheck.core.runs.run import Run as Run
     from regretcheck.explanation import explain as explain
+    from regretcheck.proofs.algorithms.algorithm import Algorithm as Algorithm
     from regretcheck.proofs.catalogue import CLAIMS as CLAIMS
+    from regretcheck.proofs.catalogue import LEARNERS as LEARNERS
     from regretcheck.proofs.claims import Claim as Claim
     from regretcheck.proofs.errors import InputError as InputError
     from regretcheck.proofs.errors import Undecided as Undecided
@@ -60,24 +61,24 @@ _HOMES = {
     "FLOAT64": "core.numbers.arithmetic",
     "Arb": "core.numbers.arithmetic",
     "Mpmath": "core.numbers.arithmetic",
-    "Balls": "core.runs.batch",
+    "Balls": "core.games.ball",
     "Batch": "core.runs.batch",
-    "Boxes": "core.runs.batch",
+    "Boxes": "core.games.box",
     "play_batch": "core.runs.batch",
-    "Ball": "core.games.domains",
-    "Box": "core.games.domains",
+    "Ball": "core.games.ball",
+    "Box": "core.games.box",
     "Block": "core.games.game",
     "Game": "core.games.game",
     "Loss": "core.games.game",
     "Problem": "core.games.game",
     "load_game": "core.games.gamefile",
     "save_game": "core.games.gamefile",
-    "LEARNERS": "core.learners.loading",
+    "LEARNERS": "proofs.catalogue",
     "load_learner": "core.learners.loading",
     "Measurement": "core.runs.measure",
-    "Misbehaved": "core.runs.play",
-    "PrecisionLost": "core.runs.play",
-    "Run": "core.runs.play",
+    "Misbehaved": "core.learners.faults",
+    "PrecisionLost": "core.numbers.precision",
+    "Run": "core.runs.run",
     "play": "core.runs.play",
     "play_arrays": "core.runs.play",
     "run": "running",
@@ -97,6 +98,7 @@ _HOMES = {
     "games": "adversaries.strategies",
     "explain": "explanation",
     "CLAIMS": "proofs.catalogue",
+    "Algorithm": "proofs.algorithms.algorithm",
     "Claim": "proofs.claims",
     "check_learner": "property_tests.conformance.suite",
     "check_program": "property_tests.conformance.suite",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -12,10 +13,11 @@ from regretcheck.core.data.datasets import Dataset, Matrix, read_dataset
 from regretcheck.core.data.regression import Regression, ridge_regression
 from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.games.gamefile import load_game
-from regretcheck.core.learners.loading import LEARNERS, BuiltIn, learner_name, load_learner
-from regretcheck.core.learners.machine import Machine
+from regretcheck.core.games.script import Script
+from regretcheck.core.learners.loading import learner_name, load_learner
+from regretcheck.core.learners.machine import check_fit, layout_for
 from regretcheck.core.learners.stepwise import Factory
-from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Array, Mpmath
+from regretcheck.core.numbers.arithmetic import Arb, Array, Mpmath
 from regretcheck.core.numbers.digits import certain_digits
 from regretcheck.core.runs.curves import (
     Course,
@@ -28,8 +30,10 @@ from regretcheck.core.runs.curves import (
 from regretcheck.core.runs.estimate import FLOAT_RANGE, fits_floats
 from regretcheck.core.runs.guarantees import Guarantee, guarantee
 from regretcheck.core.runs.measure import measure
-from regretcheck.core.runs.run import Progress, Run
+from regretcheck.core.runs.run import Deferred, Progress, Run
 from regretcheck.core.runs.transcript import Misbehaved
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import InputError, Undecided
 
 # Work is the rounds times the numbers in a learner's points and matrices. A unit takes 1 to 5 ns.
@@ -79,7 +83,7 @@ class Comparison:
 
     def plot(self, path: str | PathLike[str], force: bool = False) -> None:
         """Save regret against rounds. An existing file is replaced only under `force`."""
-        from regretcheck.reports import plots
+        from regretcheck import plots
 
         plots.save(plots.regret_figure(self), Path(path), force)
 
@@ -98,7 +102,7 @@ def compare(
     Data becomes online ridge regression on a ball.
     """
     asked = [learners] if isinstance(learners, str) else list(learners)
-    factories = [load_learner(x) if isinstance(x, str) else x for x in asked or LEARNERS.values()]
+    factories = [load_learner(x) for x in asked or LEARNERS.values()]
     factories = [x for place, x in enumerate(factories) if x not in factories[:place]]
     subject = _subject(source, target, ridge, radius)
     course = _course(subject)
@@ -163,17 +167,17 @@ def _course(subject: Game | Regression) -> Course:
 
 
 def _obstacle(course: Course, learner: Factory, by_name: bool) -> str | None:
-    if not isinstance(learner, BuiltIn):
+    if not isinstance(learner, Algorithm):
         return None
     T, d = course.problem.horizon, course.problem.dimension
     too_slow = f"its {d:,} × {d:,} matrices would take too long over {T:,} rounds"
     if learner.full_matrix and T * d * d > MOST_WORK:
         return too_slow
     try:
-        _, K, M = Machine(learner, course.frame, FLOAT64).layout
+        check_fit(learner, course.frame)
+        work, M = T * layout_for(learner, course.frame).work, learner.full_matrix
     except InputError as error:
         return str(error).removeprefix(f"{learner.name} ")
-    work = T * (K * d + M * d * d)
     if work > MOST_WORK:
         return too_slow if M else f"{T:,} rounds in dimension {d:,} would take too long"
     if M and work > MATRIX_WORK and not by_name:
@@ -188,23 +192,24 @@ def _standing(
     regret, error = float(curve.regret[-1]), rounding_error(course, learner, curve)
     if isinstance(subject, Regression):
         error += subject.gap
-    elif isinstance(learner, BuiltIn) and error > abs(regret) * 10 ** -(DIGITS + 1):
+    elif isinstance(learner, Algorithm) and error > abs(regret) * 10 ** -(DIGITS + 1):
         with suppress(Undecided):  # then the estimate stands, with its wide error
             sharper = measure(subject, learner)
             regret, error = sharper.regret, float(sharper.error)
     if not math.isfinite(error):
         raise Undecided("its regret leaves the range of float64")
-    source = subject.problem if isinstance(subject, Regression) else subject
-    proved = isinstance(learner, BuiltIn) and _guarantee(source, name, regret, curve)
+    proved = isinstance(learner, Algorithm) and _guarantee(course, learner, regret, curve)
     return Standing(name, regret, error, proved or Guarantee(None, reason="no proved bound"), curve)
 
 
-def _guarantee(source: Game | Problem, name: str, regret: float, curve: Curve) -> Guarantee:
+def _guarantee(course: Course, learner: Algorithm, regret: float, curve: Curve) -> Guarantee:
     """In mpmath, whose range holds every power of G and D that a bound may have."""
-    numbers = Mpmath(64)
-    with numbers.precision():
-        G = numbers.number(source.G)
-        final = {} if curve.squares is None else {"v": numbers.array(curve.squares) * G * G}
+    numbers, script = Mpmath(64), Script.unknown(course.problem, course.frame)
+    final = Deferred(
+        {key: partial(lambda it: numbers.array(curve.final[it]), key) for key in curve.final}
+    )
     # A bound that holds for every point of C does not depend on the best one.
-    anywhere = numbers.array(source.domain.snap([0] * source.dimension))
-    return guarantee(Run(source, name, numbers, numbers.number(regret), anywhere, final, None))
+    anywhere = numbers.array(course.frame.origin)
+    return guarantee(
+        Run(script, learner.name, numbers, numbers.number(regret), anywhere, final, None, learner)
+    )

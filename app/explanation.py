@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from regretcheck.core.learners.loading import is_built_in, load_claim, load_learner, names_a_learner
 from regretcheck.core.runs.run import Progress
+from regretcheck.description import Description, describe, sections
 from regretcheck.ledger import Finding, Ledger
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.analysis import NUMBERS
-from regretcheck.proofs.catalogue import CLAIMS, STATEMENTS, STEPS, find_claim
+from regretcheck.proofs.catalogue import CLAIMS, PAPER
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.replay import Kernel
 from regretcheck.proofs.listing import Line, listing
-from regretcheck.proofs.notation import subterms
 from regretcheck.proofs.printing import Printer
 from regretcheck.proofs.tactics import Theory
 
@@ -58,7 +60,7 @@ class Explanation:
 
     def __str__(self) -> str:
         claim, finding = self.finding.claim, self.finding
-        sections = {
+        contents = {
             f"{claim.id}: {claim.title}": [finding.headline],
             "Why": [finding.reason] * (finding.verdict in ("undecided", "ambiguous")),
             "Statement": [self.statement] if self.statement else [],
@@ -73,8 +75,7 @@ class Explanation:
             "First step that fails on this game": [*self._first_failing()],
             "Repair": [f"{id}: {CLAIMS[id].title}" for id in claim.repairs if id in CLAIMS],
         }
-        blocks = ((title, "\n".join(lines)) for title, lines in sections.items() if lines)
-        return "\n\n".join(f"{title}\n{textwrap.indent(body, '  ')}" for title, body in blocks)
+        return sections(contents)
 
     def _checked(self) -> Iterator[str]:
         if replay := self.finding.replay:
@@ -100,11 +101,25 @@ class Explanation:
 
 
 def explain(
-    claim: str | Claim, all_lemmas: bool = False, progress: Progress | None = None
-) -> Explanation:
-    """Check a claim, or any lemma that a proof cites, and lay out its evidence."""
+    claim: str | Claim | Algorithm,
+    all_lemmas: bool = False,
+    progress: Progress | None = None,
+    code: bool = False,
+) -> Explanation | Description:
+    """Check a claim, or any lemma that a proof cites, and lay out its evidence.
+
+    For a learner, give its equations, and with `code` the loops that are generated from them.
+    """
+    subject = _subject(claim) if isinstance(claim, str) else claim
+    if isinstance(subject, Algorithm):
+        return describe(subject, code)
+    if code:
+        raise InputError(f"{subject.id} is a claim, and only a learner has code")
+    return _explanation(subject, all_lemmas, progress)
+
+
+def _explanation(claim: Claim, all_lemmas: bool, progress: Progress | None) -> Explanation:
     ledger, printer = Ledger(), Printer()
-    claim = _claim_or_lemma(claim) if isinstance(claim, str) else claim
     finding = ledger.settle(claim, progress)
     if claim.statement is None:
         return Explanation(finding, None, {}, [], [])
@@ -136,8 +151,8 @@ def first_failing(finding: Finding, ledger: Ledger) -> Finding | None:
     A slow witness is too long for the record of every round that this takes.
     """
     claim = finding.claim
-    for step in steps_of(claim) if finding.verdict == "refuted" and not claim.slow else ():
-        for line in (*cited_by(step), step):
+    for step in PAPER.steps_of(claim) if finding.verdict == "refuted" and not claim.slow else ():
+        for line in (*PAPER.cited_by(step), step):
             if line.statement is None or line.has_proof:
                 continue
             found = ledger.settle(replace(line, witness=claim.witness))
@@ -149,22 +164,13 @@ def first_failing(finding: Finding, ledger: Ledger) -> Finding | None:
     return None
 
 
-def steps_of(claim: Claim) -> list[Claim]:
-    """The lines of the paper's proof of a statement, or of the one that it is a case of."""
-    served = {claim.id, claim.serves} if claim in STATEMENTS else set()
-    return [step for step in STEPS if step.serves in served]
-
-
-def cited_by(step: Claim) -> list[Claim]:
-    """The paper's statements that are premises of the step."""
-    parts = subterms(step.statement) if step.statement is not None else ()
-    premises = {part.args[0] for part in parts if part.op == "implies"}
-    return [claim for claim in STATEMENTS if claim.statement in premises]
-
-
-def _claim_or_lemma(name: str) -> Claim:
+def _subject(name: str) -> Claim | Algorithm:
+    if is_built_in(name) or names_a_learner(name):
+        if isinstance(learner := load_learner(name), Algorithm):
+            return learner
+        raise InputError(f"{name} is no Algorithm, so it has no equations to show")
     try:
-        return find_claim(name)
+        return load_claim(name)
     except InputError:
         for theory in dict.fromkeys(claim.theory for claim in CLAIMS.values()):
             if name in theory.lemmas:

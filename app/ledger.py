@@ -13,11 +13,10 @@ from regretcheck.adversaries.certification import (
 )
 from regretcheck.adversaries.target import Target
 from regretcheck.core.games.gamefile import load_game
-from regretcheck.core.learners.loading import is_built_in
-from regretcheck.core.learners.referee import Misbehaved
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.runs.run import Progress
 from regretcheck.counterexample import Counterexample
-from regretcheck.proofs.catalogue import hand_written
+from regretcheck.proofs.catalogue import LEARNERS, algorithm_of, hand_written
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError, Undecided
 from regretcheck.proofs.kernel.replay import Kernel, Replay
@@ -152,13 +151,18 @@ class Ledger:
         except (Rejected, Stuck) as complaint:
             first_line = str(complaint).partition("\n")[0]
             return Finding(claim, "undecided", f"its proof failed: {first_line}", failed=True)
-        if not hand_written(claim.theory, claim.learner) and is_built_in(claim.learner or ""):
-            return Finding(claim, "proved", claim.title, replay=replay)
+        algorithm, proved = (
+            algorithm_of(claim.theory),
+            Finding(claim, "proved", claim.title, replay=replay),
+        )
+        is_own = algorithm is not None and not hand_written(claim.theory)
+        if algorithm and is_own and (algorithm in LEARNERS.values() or not algorithm.conditions):
+            return proved
         from regretcheck.adversaries.fitting import fit
 
         stands, account = fit(claim)
         if stands:
-            return Finding(claim, "proved", claim.title, replay=replay, fit=account)
+            return proved if is_own else replace(proved, fit=account)
         return Finding(claim, "undecided", f"it follows from its hypotheses, but {account}")
 
     def _under_every_reading(self, refuted: Finding) -> Finding:

@@ -7,7 +7,12 @@ from pathlib import Path
 
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.gamefile import load_game
-from regretcheck.core.learners.loading import learner_named_in, load_learner
+from regretcheck.core.learners.loading import (
+    claim_named_in,
+    learner_named_in,
+    learner_of,
+    load_learner,
+)
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.runs.measure import Measurement, measure
 from regretcheck.core.runs.run import Progress
@@ -29,19 +34,8 @@ def run(
     under `force`.
     """
     game = game if isinstance(game, Game) else load_game(game)
-    learner = _default_learner(game) if learner is None else learner
-    factory = load_learner(learner) if isinstance(learner, str) else learner
+    factory = load_learner(learner or learner_named_in(game) or learner_of(claim_named_in(game)))
     digits = max(17, int((bits or 0) * log10(2)))
     writer = trace_writer(Path(trace), game.dimension, digits, force) if trace else nullcontext()
     with writer as watch:
         return measure(game, factory, bits, progress, watch)
-
-
-def _default_learner(game: Game) -> str:
-    if named := learner_named_in(game):
-        return named
-    if game.claim is not None:
-        from regretcheck.proofs.catalogue import find_claim
-
-        return find_claim(game.claim).learner or "repaired"
-    return "repaired"

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from regretcheck.core.learners.loading import load_claim
 from regretcheck.core.runs.run import Progress
 from regretcheck.ledger import Finding, Ledger
-from regretcheck.proofs.catalogue import CITED, STATEMENTS, STEPS, find_claim
+from regretcheck.proofs.catalogue import CITED, PAPER
 from regretcheck.proofs.claims import Claim
 
 
@@ -89,27 +90,31 @@ def verify(
     `steps` adds the displayed lines of their proofs, and `cited` the bounds of other learners.
     `test` also tries each claim on that many generated games, which is no proof.
     """
-    named = [find_claim(claim) if isinstance(claim, str) else claim for claim in claims]
+    named = [*map(load_claim, claims)]
     chosen: dict[Claim, None] = {}
-    for claim in named or [claim for claim in STATEMENTS if not claim.slow]:
-        chosen |= dict.fromkeys([claim, *(s for s in STEPS if steps and s.serves == claim.id)])
+    for claim in named or [claim for claim in PAPER.statements if not claim.slow]:
+        chosen |= dict.fromkeys(
+            [claim, *(s for s in PAPER.steps_of(claim) if steps and s.serves == claim.id)]
+        )
     chosen |= dict.fromkeys(CITED if cited else ())
     ledger = Ledger()
     findings = tuple(ledger.settle_all(chosen, progress))
     if test:
         findings = _exercised(findings, test, seed, progress)
-    postponed = () if named else tuple(claim for claim in STATEMENTS if claim.slow)
+    postponed = () if named else tuple(claim for claim in PAPER.statements if claim.slow)
     return Verification(findings, postponed, ledger)
 
 
 def completed(partial: Verification, progress: Progress | None = None) -> Verification:
     """The findings so far, with those on every other statement and step that a report shows."""
     known = {finding.claim: finding for finding in partial}
-    wanted = [claim for claim in (*STATEMENTS, *STEPS) if claim in known or not claim.slow]
+    wanted = [
+        claim for claim in (*PAPER.statements, *PAPER.steps) if claim in known or not claim.slow
+    ]
     missing = [claim for claim in wanted if claim not in known]
     known |= zip(missing, partial.ledger.settle_all(missing, progress), strict=True)
     findings = tuple(known[claim] for claim in dict.fromkeys([*wanted, *known]))
-    postponed = tuple(claim for claim in STATEMENTS if claim not in known)
+    postponed = tuple(claim for claim in PAPER.statements if claim not in known)
     return Verification(findings, postponed, partial.ledger)
 
 

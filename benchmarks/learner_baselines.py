@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from regretcheck.core.learners.family import grid_size, prior
 from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.property_tests.conformance.literal import grid_size
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Workload:
         T = len(self.schedule)
         eta = 0.2 / 2.0 ** np.arange(grid_size(T))
         alpha = 1 / (4 * eta**2) if self.learner == "paper" else np.ones_like(eta)
-        return eta, alpha, prior(T).astype(float)
+        return eta, alpha, 1 / (np.arange(1, len(eta) + 1) * np.arange(2, len(eta) + 2))
 
     def least_loss(self) -> Array:
         counts = np.bincount(self.schedule, minlength=self.linear.shape[1])

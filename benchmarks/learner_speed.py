@@ -16,10 +16,11 @@ from statistics import geometric_mean
 import numpy as np
 from learner_baselines import Workload, in_c, in_numpy
 
-from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.ball import Ball, Balls
+from regretcheck.core.games.box import Box, Boxes
 from regretcheck.core.games.game import Problem
 from regretcheck.core.numbers.arithmetic import Array
-from regretcheck.core.runs.batch import Balls, Batch, Boxes, play_batch
+from regretcheck.core.runs.batch import Batch, play_batch
 from regretcheck.core.runs.play import play_arrays
 
 # Games, rounds, dimension, and how many times as fast as NumPy the box must be.

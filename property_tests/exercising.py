@@ -18,7 +18,8 @@ from regretcheck.adversaries.certification import Certificate, certify
 from regretcheck.adversaries.target import Target
 from regretcheck.core.compiler.evaluation import Assessment, Model, assess_all
 from regretcheck.core.games.game import Game, Problem
-from regretcheck.core.learners.loading import BuiltIn
+from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.loading import load_claim
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Mpmath
 from regretcheck.core.runs.play import play
@@ -64,7 +65,7 @@ class Exercise:
 
 
 def exercise(
-    claim: Claim,
+    claim: str | Claim,
     games: int = 100,
     seed: int = 0,
     *,
@@ -78,6 +79,7 @@ def exercise(
     Games come from `strategy`, or else from `usual_games` with horizons up to `longest`.
     `learner` plays in place of the claim's own. With `shrink`, a failing game is made simpler.
     """
+    claim = load_claim(claim)
     return exercise_all(
         [claim], games, seed, longest=longest, strategy=strategy, learner=learner, shrink=shrink
     )[claim.id]
@@ -97,13 +99,13 @@ def exercise_all(
     """`exercise` for many claims, by id. Steps about one learner share their games and runs."""
     if games < 1:
         raise InputError(f"the number of games must be 1 or more, not {games}")
-    groups: dict[tuple[str, str], list[_Property]] = {}
+    groups: dict[tuple[int, str], list[_Property]] = {}
     for claim in claims:
         if claim.statement is None or (learner or claim.learner) is None:
             raise InputError(f"{claim.id} is no statement about a learner's games")
         target = Target.of(claim, learner)
         shares_runs = claim.kind == "step" and not target.hypotheses
-        key = claim.learner or "", "" if shares_runs else claim.id
+        key = id(target.learner), "" if shares_runs else claim.id
         groups.setdefault(key, []).append(_Property(claim, target, games))
     found = {one.claim.id: one.found for group in groups.values() for one in group}
 
@@ -113,11 +115,9 @@ def exercise_all(
             progress(done, games * len(found))
 
     with _nothing_stored():
-        for (name, _), group in groups.items():
-            # A changed built-in learner need not compile, so adversaries watch the original.
+        for group in groups.values():
             player = group[0].target.learner
-            watched = name if isinstance(player, BuiltIn) and player.name == name else player
-            for source in usual_games(watched, longest) if strategy is None else [strategy]:
+            for source in usual_games(player, longest) if strategy is None else [strategy]:
                 _exhaust(group, source, Random(seed), shrink, report)
     return {claim.id: found[claim.id] for claim in claims}
 
@@ -241,18 +241,30 @@ def _run_hypothesis(
         if _has_ratio(assessment):
             hypothesis.target(assessment.margin)
 
-    with suppress(_Broken, _Enough, Unsatisfiable):
-        holds()
+    try:
+        with suppress(_Broken, Unsatisfiable):
+            holds()
+    except _Enough as stop:
+        if stop.__cause__:
+            raise stop.__cause__ from None
 
 
 def _observe(group: list[_Property], game: Game) -> None:
     if fresh := [one for one in group if game not in one.seen]:
-        first, record = fresh[0].target, any(one.target.needs_record for one in fresh)
-        run = play(game, first.learner, ARITHMETIC, record)
-        statements = [one.claim.formula for one in fresh]
-        together = assess_all(statements, Model.of(run)) if len(fresh) > 1 else [first.judge(run)]
+        try:
+            together = (
+                _shared(fresh, game) if fresh[1:] else [fresh[0].target.assess(game, ARITHMETIC)]
+            )
+        except (InputError, Misbehaved) as fault:
+            raise _Enough from fault
         for one, assessment in zip(fresh, together, strict=True):
             one.observe(game, assessment)
+
+
+def _shared(group: list[_Property], game: Game) -> list[Assessment]:
+    record = any(one.target.needs_record for one in group)
+    run = play(game, group[0].target.learner, ARITHMETIC, record)
+    return assess_all([one.claim.formula for one in group], Model.of(run))
 
 
 @contextmanager

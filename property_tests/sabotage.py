@@ -1,15 +1,7 @@
-"""False statements and wrong learners, to show that the properties can fail."""
+"""False statements, to show that the properties can fail."""
 
-from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
-import numpy as np
-
-from regretcheck.core.compiler.state import RADIUS, State
-from regretcheck.core.learners.family import Experts
-from regretcheck.core.learners.loading import LEARNERS, BuiltIn
 from regretcheck.proofs.kernel.terms import COMPARISONS, Term, abstract, coerce, fresh
 from regretcheck.proofs.notation import maximum
 
@@ -37,60 +29,3 @@ def _two_sided(left: Term, right: Term) -> tuple[Term, Term]:
     return (
         (left.args[0], left.args[1]) if right is coerce(0) and left.op == "sub" else (left, right)
     )
-
-
-def starting_with(learner: str, **changes: Callable[[Any], Any]) -> BuiltIn:
-    """The learner with other constants: each change maps a field of `Experts` to its new value."""
-    original = LEARNERS[learner]
-
-    def setup(*arguments: Any) -> Experts:
-        experts = original.setup(*arguments)
-        return experts._replace(
-            **{field: change(getattr(experts, field)) for field, change in changes.items()}
-        )
-
-    return replace(original, setup=setup)
-
-
-Round = Callable[[Callable[[State], None], State], None]
-
-
-def updating_with(learner: str, wrong_round: Round) -> BuiltIn:
-    """The learner with another update rule. It runs in mpmath and Arb, but does not compile."""
-    original = LEARNERS[learner]
-    return replace(original, update=lambda state: wrong_round(original.update, state))
-
-
-def forgetting_squares(update: Callable[[State], None], state: State) -> None:
-    state.squares[...] /= 2
-    update(state)
-
-
-def forgetting_losses(update: Callable[[State], None], state: State) -> None:
-    state.losses[...] /= 2
-    update(state)
-
-
-def halving_gradients(update: Callable[[State], None], state: State) -> None:
-    state.gradient[...] /= 2
-    update(state)
-    state.gradient[...] *= 2
-
-
-def never_projecting(update: Callable[[State], None], state: State) -> None:
-    far = state.eta[0] * 0 + 10**60
-    state.lower[...], state.upper[...] = -far, far
-    state.scalars[RADIUS] *= far
-    update(state)
-
-
-def never_moving(update: Callable[[State], None], state: State) -> None:
-    play = np.copy(state.play)
-    update(state)
-    state.play[...] = play
-
-
-def not_tilting(update: Callable[[State], None], state: State) -> None:
-    state.tilt[...] /= state.eta
-    update(state)
-    state.tilt[...] *= state.eta

@@ -1,58 +1,85 @@
 """What the proofs assume holds on runs of the real learners, and fails on runs of changed ones."""
 
 from fractions import Fraction
-from typing import Any
 
-import numpy as np
 import pytest
 
-from regretcheck.core.learners.loading import BuiltIn
-from regretcheck.proofs.catalogue import THEORIES
-from regretcheck.property_tests import sabotage
+from regretcheck.adversaries.strategies import arenas_for, dimensions, horizons, oblivious_games
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.primitives import average, normalised, project
+from regretcheck.proofs.catalogue import CLAIMS, LEARNERS
+from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.kernel.rules import specialise
+from regretcheck.proofs.kernel.terms import INT, Term, function
+from regretcheck.proofs.notation import exp, i, sqrt, t
+from regretcheck.proofs.paper import algorithm as the
+from regretcheck.proofs.paper.algorithm import alpha, eta, expert, grad_s, paper, pi, repaired, v
+from regretcheck.proofs.setting import D, G, g, lam, rounds, squares, x
 from regretcheck.property_tests.exercising import exercise_all
-from regretcheck.property_tests.hypotheses import hypotheses_of
-from regretcheck.property_tests.sabotage import starting_with, updating_with
+
+PROVED_ABOUT = sorted({claim.learner for claim in CLAIMS.values() if claim.has_proof})  # type: ignore[type-var]
+MORE = 1 + Fraction(1, 10**30)  # far too small a change for float64 to see
+adagrad = LEARNERS["adagrad"]
+
+
+def hypotheses_of(learner: str) -> list[Claim]:
+    """One claim for each hypothesis, under its name."""
+    theory = LEARNERS[learner].theory
+    return [
+        Claim(name, name, theory, _at_the_play(formula) if name == "convexity" else formula, "step")
+        for name, formula in theory.hypotheses.items()
+    ]
+
+
+def _at_the_play(convexity: Term) -> Term:
+    """C holds every average of its points. No run covers them all, so take the played one."""
+
+    def instance(t: Term) -> Term:
+        weights = function(INT, lambda i: pi(i, t) * eta(i))
+        points = function(INT, lambda i: expert(i, t))
+        return specialise(specialise(specialise(convexity, weights), points), x(t))
+
+    return rounds(instance)
 
 
 @pytest.mark.parametrize(
     ("games", "longest"), [(15, 5), pytest.param(40, 17, marks=pytest.mark.full)]
 )
-@pytest.mark.parametrize("learner", THEORIES)
+@pytest.mark.parametrize("learner", PROVED_ABOUT)
 def test_every_hypothesis_holds_on_the_real_learner(learner: str, games: int, longest: int) -> None:
-    exercises = exercise_all(hypotheses_of(THEORIES[learner]), games, longest=longest, shrink=True)
+    exercises = exercise_all(hypotheses_of(learner), games, longest=longest, shrink=True)
     for name, found in exercises.items():
         assert (found.violation, found.met, found.undecided) == (None, games, 0), name
 
 
-def slightly_more(value: Any) -> Any:
-    """Far too small a change for float64 to see."""
-    return np.asarray(value, object) * (1 + Fraction(1, 10**30))
+def descending(name: str, size: Term) -> Algorithm:
+    return LEARNERS[name].redefined(x(t + 1), project(x(t) - size * g(t)))
 
 
-MUTANTS: list[tuple[str, BuiltIn]] = [
-    ("printed-alpha", starting_with("paper", alpha=slightly_more)),
-    ("unit-alpha", starting_with("repaired", alpha=slightly_more)),
-    ("grid", starting_with("repaired", eta=slightly_more)),
-    ("grid-size", starting_with("repaired", eta=lambda a: [*a, a[0]], prior=lambda a: [*a, a[0]])),
-    ("prior", starting_with("paper", prior=lambda prior: 3 * prior)),
-    ("projection", starting_with("repaired", delta=slightly_more)),
-    ("projection", updating_with("paper", sabotage.never_projecting)),
-    ("play", updating_with("paper", sabotage.not_tilting)),
-    ("play", updating_with("repaired", sabotage.never_moving)),
-    ("weights", updating_with("repaired", sabotage.forgetting_losses)),
-    ("accumulator", updating_with("paper", sabotage.forgetting_squares)),
-    ("surrogate-gradient", updating_with("paper", sabotage.halving_gradients)),
-    ("ogd-update", starting_with("ogd", alpha=slightly_more)),
-    ("ogd-strong-update", starting_with("ogd-strong", alpha=slightly_more)),
-    ("adagrad-update", updating_with("adagrad", sabotage.never_projecting)),
-    ("next-squares", updating_with("adagrad", sabotage.forgetting_squares)),
-    ("sc-adagrad-update", starting_with("sc-adagrad", delta=slightly_more)),
+MUTANTS: list[tuple[str, Algorithm]] = [
+    ("printed-alpha", paper.redefined(alpha(i), MORE / (4 * eta(i) ** 2))),
+    ("unit-alpha", repaired.redefined(alpha(i), MORE)),
+    ("grid", repaired.redefined(eta(i), MORE * the.RATE)),
+    ("prior", paper.redefined(pi(i, 1), 3 * the.PRIOR)),
+    ("projection", repaired.redefined(expert(i, t + 1), project(the.step * MORE, the.metric))),
+    ("projection", paper.redefined(expert(i, t + 1), project(the.step))),
+    ("play", paper.redefined(x(t), average(expert(i, t), pi(i, t)))),
+    ("play", repaired.redefined(x(t), project(0))),
+    ("weights", repaired.redefined(pi(i, t + 1), normalised(pi(i, t) * exp(-the.loss(i, t) / 2)))),
+    ("accumulator", paper.redefined(v(i, t), v(i, t - 1) / 2 + grad_s(i, t) ** 2)),
+    ("surrogate-gradient", paper.redefined(grad_s(i, t), eta(i) * g(t))),
+    ("x-update", descending("ogd", MORE * D / (G * sqrt(t)))),
+    ("x-update", descending("ogd-strong", MORE / (lam * t))),
+    ("x-update", descending("adagrad", D / G)),
+    ("next-squares", adagrad.redefined(squares(t), squares(t - 1) / 2 + g(t) ** 2)),
+    ("x-update", descending("sc-adagrad", 1 / (lam * t))),
 ]
 
 
 @pytest.mark.parametrize(
     ("name", "mutant"), MUTANTS, ids=[f"{mutant.name}-{name}" for name, mutant in MUTANTS]
 )
-def test_a_changed_rule_fails_its_hypothesis(name: str, mutant: BuiltIn) -> None:
-    claims = [claim for claim in hypotheses_of(THEORIES[mutant.name]) if claim.id == name]
-    assert exercise_all(claims, 50, learner=mutant, longest=5)[name].violation
+def test_a_changed_rule_fails_its_hypothesis(name: str, mutant: Algorithm) -> None:
+    claims = [claim for claim in hypotheses_of(mutant.name) if claim.id == name]
+    games = oblivious_games(arenas_for(mutant, horizons(5), dimensions(3)))
+    assert exercise_all(claims, 50, learner=mutant, strategy=games)[name].violation

@@ -9,15 +9,14 @@ import pytest
 
 from regretcheck.adversaries import strategies
 from regretcheck.core.games.gamefile import game_to_json
-from regretcheck.proofs.catalogue import CLAIMS
+from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.proofs.algorithms.primitives import project
+from regretcheck.proofs.catalogue import CLAIMS, LEARNERS
 from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.notation import t
+from regretcheck.proofs.setting import D, x
 from regretcheck.property_tests.exercising import Exercise, exercise, exercise_all
-from regretcheck.property_tests.sabotage import (
-    never_moving,
-    never_projecting,
-    tightened,
-    updating_with,
-)
+from regretcheck.property_tests.sabotage import tightened
 
 PROVED = [claim for claim in CLAIMS.values() if claim.id in claim.theory.lemmas]
 RESULTS = [claim for claim in PROVED if claim.kind != "step"]
@@ -68,12 +67,11 @@ def test_every_property_fails_on_a_tightened_bound_or_a_mutated_learner() -> Non
     left = survivors(left, "1/100", 5)
     left = survivors(left, "1e-8", 5, longest=5)
     # No share of the bound 0 is tighter, and x ∈ C is no bound.
-    for wrong in never_moving, never_projecting:
-        for name in {claim.learner for claim in left if claim.learner}:
-            own = [claim for claim in left if claim.learner == name]
-            left = [claim for claim in left if claim not in own]
-            left += survivors(own, "1/2", 15, learner=updating_with(name, wrong))
-    assert not [claim.id for claim in left]
+    never_moving = LEARNERS["paper"].redefined(x(t), project(0))
+    left = survivors(left, "1/2", 15, learner=never_moving)
+    assert [claim.id for claim in left] == ["algorithm-1.1"]
+    with pytest.raises(Misbehaved, match="leaves the domain"):
+        exercise(left[0], learner=LEARNERS["paper"].redefined(x(t), project(0) + 2 * D))
 
 
 @pytest.mark.parametrize("name", ["lemma-2", "lemma-5"])

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from regretcheck.adversaries.prefixes import estimate
 from regretcheck.adversaries.replaying import Replay, estimate_game, replay_game, why_outside
 from regretcheck.adversaries.search.dispatch import Budget, Dispatcher, Status
 from regretcheck.adversaries.search.drawing import draw_genes, draw_shape
@@ -22,7 +21,7 @@ from regretcheck.adversaries.search.shrinking import round_off, shrink, tidy
 from regretcheck.adversaries.search.tasks import Found
 from regretcheck.adversaries.search.workers import Workers, open_workers
 from regretcheck.adversaries.target import Target
-from regretcheck.core.runs.play import Misbehaved
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError, Undecided
 
@@ -45,7 +44,7 @@ def run_search(
     """On Ctrl-C this raises `Interrupted`, which holds the result so far."""
     if seed < 0 or (workers is not None and workers < 1):
         raise InputError("the seed must be 0 or more" if seed < 0 else "workers must be 1 or more")
-    pins = Pins.of(fix, target.hypotheses.imply(target.statement), longest)
+    pins = Pins.of(fix, target.conditional, longest)
     scorer = Scorer(replace(target, claim=None), pins)  # A claim's scripts do not pickle.
     search = _Search(target, scorer, budget or Budget(), seed, progress)
     try:
@@ -113,7 +112,7 @@ class _Search:
         deadline = 0 if interrupted or doubt else self.work.deadline + TIDYING_SECONDS
         game = round_off(self.target, self.scorer, tidy(self.scorer, best, deadline), deadline)
         with suppress(Undecided, Misbehaved):
-            if not doubt and estimate(self.target, game).outcome == "violated":
+            if not doubt and self.target.assess(game).outcome == "violated":
                 doubt = "the tightest game, once rounded, is a hit that was not certified"
         outcome = "undecided" if doubt else "nothing-found"
         return self._result(outcome, estimate_game(self.target, game, doubt), interrupted)
@@ -136,7 +135,7 @@ class _Search:
             replay = estimate_game(self.target, game, str(error))
         if replay and replay.outcome in ("violated", "misbehaved"):
             return self._result("refuted" if replay.outcome == "violated" else "misbehaved", replay)
-        if replay and small.margin == MISBEHAVED:
+        if replay and small.margin == MISBEHAVED and replay.about_program:
             reason = "the learner misbehaved on this game once, and not when it was played again"
             replay = replace(replay, outcome="undecided", reason=reason)
         if replay and replay.outcome == "undecided":
@@ -155,7 +154,7 @@ class _Search:
         plan = draw_genes(rng, draw_shape(rng, replace(self.scorer.pins, longest=4)), 1)
         game = exact_game(plan, self.scorer.decode(plan), self.scorer.pins)
         try:
-            reason = estimate(self.target, game).reason or "floats overflow"
+            reason = self.target.assess(game).reason or "floats overflow"
         except (Undecided, Misbehaved):
             reason = why_outside(self.target, game) or "floats overflow"
         return InputError(f"none of {self.work.games:,} games lay inside the claim: {reason}")

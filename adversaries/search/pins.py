@@ -1,16 +1,21 @@
 """The parts of a game that a search must not vary."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from regretcheck.core.games.domains import Ball, Box, Domain
+from regretcheck.core.games.box import Box
+from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Game, Loss
+from regretcheck.core.games.kinds import KINDS
 from regretcheck.proofs.errors import InputError
-from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.exact import exact_value, needs
+from regretcheck.proofs.kernel.terms import Term, coerce
+from regretcheck.proofs.notation import conjuncts, substituted
 from regretcheck.proofs.rationals import approximately, excerpt, rational
+from regretcheck.proofs.setting import CONSTANTS
 
 LONGEST = 16384
 MAX_ROUNDS = 2**22
@@ -46,9 +51,11 @@ class Pins:
             if (name := _name(typed)) in values:
                 raise InputError(f"{name} is fixed twice")
             values[name] = value if name == "domain" else _number(name, value)
-        for name, value in _premises(statement):
+        premises = [*_premises(statement)]
+        for name, value in _equations(premises):
             if values.setdefault(name, _number(name, value)) != value:
                 raise InputError(f"the claim needs {name} = {approximately(value)}")
+        _check(premises, values)
         domain = values.pop("domain", None)
         pins = Pins(**values, longest=values.get("T") or _whole("longest", longest, MAX_ROUNDS))
         return pins if domain is None else _with_domain(pins, domain)
@@ -83,26 +90,30 @@ def _whole(name: str, value: object, largest: int) -> int:
     return int(number)
 
 
-def _premises(statement: Term | None) -> Iterable[tuple[str, Fraction]]:
+def _premises(statement: Term | None) -> Iterator[Term]:
     while statement is not None and statement.op == "implies":
         premise, statement = statement.args
-        yield from _equations(premise)
+        yield from conjuncts(premise)
 
 
-def _equations(premise: Term) -> Iterable[tuple[str, Fraction]]:
-    if premise.op == "and":
-        for part in premise.args:
-            yield from _equations(part)
-    elif premise.op == "eq":
-        sides = {side.op: side.label for side in premise.args}
+def _equations(premises: list[Term]) -> Iterator[tuple[str, Fraction]]:
+    for premise in premises:
+        sides = {side.op: side.label for side in premise.args if premise.op == "eq"}
         if {"symbol", "number"} == set(sides) and sides["symbol"][0] in _NAMES:
             yield sides["symbol"][0], sides["number"][0]
 
 
+def _check(premises: list[Term], values: dict[str, Any]) -> None:
+    fixed = {it: coerce(values[it.label[0]], it.sort) for it in CONSTANTS if it.label[0] in values}
+    for premise in premises:
+        if exact_value(substituted(premise, fixed)) is False:
+            raise InputError(f"no game lies inside the claim: it {needs(premise, fixed)}")
+
+
 def _with_domain(pins: Pins, given: object) -> Pins:
-    if isinstance(given, str) and given.strip().lower() in ("box", "ball"):
+    if isinstance(given, str) and given.strip().lower() in KINDS:
         return replace(pins, kind=given.strip().lower())
-    domain = given if isinstance(given, Box | Ball) else _cube(given, pins.d or 1)
+    domain = given if isinstance(given, Domain) else _cube(given, pins.d or 1)
     if pins.d not in (None, domain.dimension):
         raise InputError(f"d is fixed to {pins.d}, but the domain has d = {domain.dimension}")
     if domain.squared_diameter == 0:

@@ -15,9 +15,10 @@ from fractions import Fraction
 import numpy as np
 
 from regretcheck.adversaries.search.pins import Pins
-from regretcheck.core.games.domains import Box
+from regretcheck.core.games.ball import Balls
+from regretcheck.core.games.box import Boxes
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
-from regretcheck.core.runs.batch import Balls, Batch, Boxes
+from regretcheck.core.runs.batch import Batch
 
 DECADES = 4  # for each unit of the genes of G, D and δD²
 LEAST_CURVATURE = 1e-9  # of λD/G, where λ must not be 0
@@ -179,11 +180,8 @@ def _constants(plans: Plans, pins: Pins, needs_curvature: bool) -> tuple[Array, 
 def _domain(plans: Plans, pins: Pins, curvature: Array) -> tuple[Array, Array]:
     """In units of D: the centres [N, d], and half the sides [N, d] or the radii [N, 1]."""
     if pins.domain is not None:
-        if isinstance(pins.domain, Box):
-            lower, upper = np.array(pins.domain.lower), np.array(pins.domain.upper)
-            exact = (upper + lower) / 2, (upper - lower) / 2
-        else:
-            exact = np.array(pins.domain.center), np.array([pins.domain.radius])
+        lower, upper = pins.domain.shape().bounds()
+        exact = (upper + lower) / 2, (upper - lower)[: 1 if plans.ball else None] / 2
         center, half = (np.tile(FLOAT64.array(part / pins.D), (len(plans), 1)) for part in exact)
         return center, half
     smallness, remoteness = (

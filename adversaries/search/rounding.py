@@ -10,10 +10,12 @@ import numpy as np
 from regretcheck.adversaries.prefixes import first_rounds, repeated
 from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.plans import Plans
-from regretcheck.core.games.domains import Ball, Box, Domain
+from regretcheck.core.games.ball import Ball
+from regretcheck.core.games.box import Box, Boxes
+from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Block, Game, Loss
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
-from regretcheck.core.runs.batch import Batch, Boxes
+from regretcheck.core.runs.batch import Batch
 from regretcheck.proofs.errors import InputError
 
 FINEST = 14
@@ -49,7 +51,7 @@ def exact_game(plan: Plans, floats: Batch, pins: Pins, digits: Digits = Digits()
         return Game(domain, G, D, lam, delta, [Loss(lam, linear)])
 
     def centred(domain: Domain) -> Game:
-        return checked(domain, -lam * _center(domain))
+        return checked(domain, -lam * np.array(domain.middle))
 
     first, second = (np.ravel(part) / D_float for part in floats.domain)
     is_box = isinstance(floats.domain, Boxes)
@@ -58,7 +60,7 @@ def exact_game(plan: Plans, floats: Batch, pins: Pins, digits: Digits = Digits()
         lambda share: centred(shaped(first, second, share, digits.domain, D)).domain, digits.domain
     )
     old_center = (first + second) / 2 if is_box else first
-    shift = -lam * _center(domain)
+    shift = -lam * np.array(domain.middle)
 
     def loss(linear: Array) -> Loss:
         slope = (linear + floats.lam.item() * D_float * old_center) / G_float
@@ -95,12 +97,6 @@ def _box(lower: Array, upper: Array, share: float, digits: int, D: Fraction) -> 
 def _ball(center: Array, radius: Array, share: float, digits: int, D: Fraction) -> Ball:
     (short,) = _decimals(share * radius, digits)
     return Ball(D * _decimals(center * (float(short) / radius), digits, largest=short), D * short)
-
-
-def _center(domain: Domain) -> Array:
-    if isinstance(domain, Ball):
-        return np.array(domain.center)
-    return (np.array(domain.lower) + np.array(domain.upper)) / 2
 
 
 def _short(value: float, digits: int) -> Fraction:

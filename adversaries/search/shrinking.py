@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from regretcheck.adversaries.prefixes import estimate
 from regretcheck.adversaries.replaying import why_outside
 from regretcheck.adversaries.search.drawing import with_coordinates, with_cycle, with_phases
 from regretcheck.adversaries.search.plans import Gene, Plans
@@ -26,7 +25,7 @@ from regretcheck.adversaries.search.tasks import (
 )
 from regretcheck.adversaries.target import Target
 from regretcheck.core.games.game import Game
-from regretcheck.core.runs.play import Misbehaved
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.proofs.errors import InputError, Undecided
 
 SHRINKING_EFFORT = 2.0
@@ -92,7 +91,7 @@ def _floor(margin: float, clear: float, share: float) -> float:
 
 def _margin(target: Target, game: Game) -> float:
     try:
-        return estimate(target, game).margin
+        return target.assess(game).margin
     except Undecided:
         return NO_MARGIN
     except Misbehaved:

@@ -21,7 +21,8 @@ from threadpoolctl import threadpool_limits
 
 from regretcheck.adversaries.search.scoring import Scorer
 from regretcheck.adversaries.search.tasks import Report, Task, run_task
-from regretcheck.core.learners.loading import BuiltIn, FromFile
+from regretcheck.core.learners.loading import FromFile
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.errors import InputError
 
 CONNECTING_SECONDS = 10
@@ -59,7 +60,7 @@ class LocalCores(Workers):
 
     def submit(self, task: Task) -> Any:
         # A user's learner may hang or crash, so only a built-in one is played here meanwhile.
-        if isinstance(self._scorer.learner, BuiltIn) and not self._ready():
+        if self._scorer.target.algorithm and not self._ready():
             future = super().submit(task)
             self._alone_since = min(self._alone_since, time.monotonic())
             return future
@@ -138,9 +139,10 @@ def _unpack(parcel: bytes) -> Scorer:
 
 def _pack(scorer: Scorer) -> bytes:
     """A user's learner travels as code, since its file need not exist on another machine."""
-    learner = scorer.learner.factory if isinstance(scorer.learner, FromFile) else scorer.learner
+    learner = scorer.target.learner
+    learner = learner.factory if isinstance(learner, FromFile) else learner
     try:
-        with _by_value([] if isinstance(learner, BuiltIn) else _own_modules(learner)):
+        with _by_value([] if isinstance(learner, Algorithm) else _own_modules(learner)):
             return cloudpickle.dumps(Scorer(replace(scorer.target, learner=learner), scorer.pins))
     except Exception as error:
         raise InputError(

@@ -45,7 +45,7 @@ def compare(
     from regretcheck.core.runs.transcript import Misbehaved
 
     if plot:
-        from regretcheck.reports.plots import check_destination
+        from regretcheck.plots import check_destination
 
         check_destination(plot, force)
     try:

@@ -8,21 +8,26 @@ from regretcheck.commands.terminal import Exit, JsonFlag, print_json, progress_b
 
 
 def explain(
-    claim: Annotated[str, typer.Argument(help="A claim, a lemma that a proof cites, or `axioms`.")],
+    claim: Annotated[
+        str, typer.Argument(help="A claim, a lemma, a learner, FILE.py:NAME or `axioms`.")
+    ],
     all_lemmas: Annotated[bool, typer.Option("--all", help="Show every lemma under it.")] = False,
+    code: Annotated[bool, typer.Option("--code", help="Show a learner's loops.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show a claim and its hypotheses, then its proof or its counterexample."""
+    """Show a claim with its proof or its counterexample, or a learner's equations."""
     if claim == "axioms":
         return _print_axioms(as_json)
     from regretcheck import explanation
 
     with progress_bar("Checking") as progress:
-        result = explanation.explain(claim, all_lemmas, progress)
+        result = explanation.explain(claim, all_lemmas, progress, code)
     if as_json:
         print_json(result.to_json())
     else:
         print(result)
+    if not isinstance(result, explanation.Explanation):
+        raise typer.Exit(Exit.OK)
     undecided = Exit.UNDECIDED if result.finding.verdict == "undecided" else Exit.OK
     raise typer.Exit(Exit.FINDING if result.finding.failed else undecided)
 

@@ -122,7 +122,7 @@ def _check_destination(out: Path | None) -> None:
 def _save(result: SearchResult, out: Path | None) -> Path:
     from regretcheck.core.games.gamefile import save_game
 
-    name = result.game.claim or re.sub(r"\W+", "-", result.best.learner.rpartition(".py:")[2])
+    name = re.sub(r"[^\w.]+", "-", (result.game.claim or result.best.learner).rpartition(".py:")[2])
     for number in count(1):
         if out is not None:
             break
@@ -136,10 +136,12 @@ def _save(result: SearchResult, out: Path | None) -> Path:
 
 
 def _replay_command(result: SearchResult, path: Path) -> str:
-    from regretcheck.core.learners.loading import is_built_in
+    from regretcheck.core.learners.loading import is_built_in, names_a_file
 
-    learner = [] if is_built_in(result.best.learner) else ["--learner", result.best.learner]
-    return shlex.join(["regretcheck", "replay", str(path), *learner])
+    game, words = result.game, ["regretcheck", "replay", str(path)]
+    words += ["--claim", game.claim] if game.claim and names_a_file(game.claim) else []
+    words += ["--learner", game.learner] if game.learner and not is_built_in(game.learner) else []
+    return shlex.join(words)
 
 
 @contextmanager

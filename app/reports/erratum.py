@@ -6,6 +6,7 @@ import re
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from regretcheck.explanation import first_failing
+from regretcheck.proofs.catalogue import PAPER
 from regretcheck.proofs.printing import Printer
 from regretcheck.reports.page import versions
 from regretcheck.verification import Verification, completed
@@ -58,6 +59,7 @@ def erratum(verification: Verification) -> str:
     environment.filters["text"] = lambda value: escaped(str(value))
     environment.filters["json"] = json.dumps
     return environment.get_template("erratum.tex.jinja").render(
+        paper=PAPER,
         verification=verification,
         findings=findings,
         refuted=refuted,

@@ -5,19 +5,18 @@ from markupsafe import Markup
 from regretcheck.adversaries.certification import Certificate
 from regretcheck.adversaries.target import Target
 from regretcheck.core.compiler.evaluation.assessment import profile
-from regretcheck.explanation import Passage, first_failing, passage, steps_of
+from regretcheck.explanation import Passage, first_failing, passage
 from regretcheck.ledger import Finding
+from regretcheck.proofs.catalogue import PAPER
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.kernel.axioms import AXIOMS
-from regretcheck.proofs.paper.algorithm import PAPER, REPAIRED
+from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.printing import Printer
 from regretcheck.reports import graph
 from regretcheck.reports.charts import two_sides
 from regretcheck.reports.layout import lay_out
 from regretcheck.reports.page import render
 from regretcheck.verification import Verification, completed
-
-COMMON = ("regret", "s", "A")  # abbreviations that nearly every statement has
 
 
 def verdicts_page(verification: Verification) -> str:
@@ -27,11 +26,14 @@ def verdicts_page(verification: Verification) -> str:
     proofs = _passages(verification, printer)
     return render(
         "verdicts",
+        paper=PAPER,
         verification=verification,
         findings=findings,
         statements=[f for f in verification if f.claim.kind == "statement"],
         cited=[f for f in verification if f.claim.kind == "cited"],
-        steps=lambda f: [findings[step.id] for step in steps_of(f.claim) if not f.claim.serves],
+        steps=lambda f: [
+            findings[step.id] for step in PAPER.steps_of(f.claim) if not f.claim.serves
+        ],
         first_failing=lambda f: first_failing(f, verification.ledger),
         latex={f.id: printer(f.claim.formula) for f in verification if f.verdict != "informal"},
         proofs=proofs,
@@ -41,7 +43,7 @@ def verdicts_page(verification: Verification) -> str:
         errors=lay_out(graph.errors(verification)),
         repairs=lay_out(graph.repairs(verification)),
         axioms={name: printer(axiom) for name, axiom in AXIOMS.items()},
-        hypotheses={n: printer(h) for n, h in (PAPER.hypotheses | REPAIRED.hypotheses).items()},
+        hypotheses={n: printer(h) for n, h in _hypotheses().items()},
         definitions=printer.definitions(),
     )
 
@@ -56,6 +58,10 @@ def _passages(verification: Verification, printer: Printer) -> dict[str, Passage
     return passages
 
 
+def _hypotheses() -> dict[str, Term]:
+    return {n: h for claim in PAPER.statements for n, h in claim.theory.hypotheses.items()}
+
+
 def _chart(finding: Finding, certificate: Certificate) -> Markup:
     return two_sides(
         *profile(finding.claim.formula, Target.of(finding.claim).model(certificate.run))
@@ -63,8 +69,12 @@ def _chart(finding: Finding, certificate: Certificate) -> Markup:
 
 
 def _own_notation(claim: Claim) -> list[str]:
-    """The learner's α and the abbreviations in a statement, so that it can be read by itself."""
+    """What sets its learner apart, and its abbreviations, so that it can be read by itself."""
     printer, hypotheses = Printer(latex=True), claim.theory.hypotheses
     printer(claim.formula)
-    own = [printer(hypotheses[name]) for name in hypotheses if name.endswith("-alpha")]
-    return [*own, *(line for name, line in printer.definitions().items() if name not in COMMON)]
+    theories = [it.theory.hypotheses for it in PAPER.statements]
+    own = [printer(h) for name, h in hypotheses.items() if not all(name in it for it in theories)]
+    return [
+        *own,
+        *(line for name, line in printer.definitions().items() if name not in PAPER.common),
+    ]

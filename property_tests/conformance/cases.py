@@ -7,7 +7,7 @@ from pathlib import Path
 
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.gamefile import load_game
-from regretcheck.core.learners.loading import BuiltIn
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.drawing import draw_recipes
 from regretcheck.property_tests.conformance.recipes import Recipe
@@ -29,7 +29,7 @@ class Case:
     varied: bool = False  # whether it is also replayed, pickled and played beside others
 
     @staticmethod
-    def given(source: Game | str | Path, rounds: int | None, learner: BuiltIn) -> "Case":
+    def given(source: Game | str | Path, rounds: int | None, learner: Algorithm) -> "Case":
         """A user's own game."""
         game = source if isinstance(source, Game) else load_game(source)
         rounds = rounds or game.horizon

@@ -6,12 +6,15 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from regretcheck.core.learners.family import grid_size
-from regretcheck.core.learners.loading import LEARNERS, BuiltIn, is_built_in, load_learner
-from regretcheck.core.learners.referee import SLACK, SLACK_ULPS, Misbehaved
+from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.loading import load_learner
+from regretcheck.core.learners.machine import count_experts
+from regretcheck.core.learners.referee import SLACK, SLACK_ULPS
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.core.runs.run import Run
 from regretcheck.core.runs.transcript import score_plays
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import bounds, jobs
 from regretcheck.property_tests.conformance.agreement import Comparison, Precision, Yardstick
@@ -32,17 +35,16 @@ _BOUND_SLACK = 1e-3
 class Standard:
     """What the subject is held to."""
 
-    learner: BuiltIn
+    learner: Algorithm
     precision: Precision
     reference: Reference  # the learner itself, or the learner with the subject's convention
     epsilon: Literal | None = None  # AdaGrad as the subject has it, if that has an ε
 
     @staticmethod
-    def of(name: str, precision: str) -> "Standard":
-        if not is_built_in(name) and ".py" in name.lower():
-            raise InputError(f"the reference is one of {', '.join(LEARNERS)}, and not a file")
+    def of(name: str | Algorithm, precision: str) -> "Standard":
         learner = load_learner(name)
-        assert isinstance(learner, BuiltIn)
+        if not isinstance(learner, Algorithm):
+            raise InputError(f"the reference is one of {', '.join(LEARNERS)}, or an Algorithm")
         return Standard(learner, Precision.named(precision), Compiled(learner))
 
 
@@ -117,7 +119,7 @@ def experts(played: Played) -> Outcome:
     if shown is None:
         return Skipped("it does not show its experts")
     count, horizon = played.yardstick.expected.shape[1] - 1, played.case.game.horizon
-    if count != grid_size(horizon):
+    if not played.standard.learner.experts_points:
         return Skipped("experts of several families have no fixed order")
     if shown.shape[1] != count:
         return Fault(f"it has {shown.shape[1]} experts at T = {horizon}, the reference {count}", 1)
@@ -126,12 +128,14 @@ def experts(played: Played) -> Outcome:
 
 def _bound(check: str, played: Played) -> Outcome:
     standard, game, transcript = played.standard, played.case.game, played.transcript
-    if not (claims := bounds.proved_bounds(check, standard.learner.name)):
+    if not (claims := bounds.proved_bounds(check, standard.learner)):
         return Skipped(f"no such bound is proved for `{standard.learner.name}`")
     shown = None if check == "regret-bound" else transcript.experts
     if check != "regret-bound" and shown is None:
         return Skipped("it does not show its experts")
-    if shown is not None and shown.shape[1] != grid_size(game.horizon):
+    if shown is not None and shown.shape[1] != count_experts(
+        standard.learner, game.horizon, game.dimension
+    ):
         return Skipped("it has another number of experts than the bound speaks of")
     if len(transcript.plays) < game.horizon or not np.isfinite(transcript.plays).all():
         return Skipped("the game was not played to its end")
@@ -171,7 +175,7 @@ _CHECKS: dict[str, Callable[[Played], Outcome]] = {
     "feasible": feasible,
     "agrees": agrees,
     "experts": experts,
-    **{name: partial(_bound, name) for name in bounds.BOUNDED},
+    **{name: partial(_bound, name) for name in bounds.CHECKS},
 }
 _OF_STATE = {
     "isolated": partial(_replay, jobs.play_beside_others, "beside other instances"),

@@ -7,7 +7,9 @@ from itertools import product
 
 import numpy as np
 
-from regretcheck.core.games.domains import Ball, Box, Domain
+from regretcheck.core.games.ball import Ball
+from regretcheck.core.games.box import Box
+from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Game, Loss
 from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.checks import Played, Standard

@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regretcheck.core.games.game import Problem
-from regretcheck.core.learners.family import grid_size
-from regretcheck.core.learners.loading import LEARNERS, BuiltIn
+from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import literal
 from regretcheck.property_tests.conformance.agreement import PRECISIONS, Departure, Precision
 from regretcheck.property_tests.conformance.checks import Played, Standard
 from regretcheck.property_tests.conformance.conventions import USUAL_EPSILONS
+from regretcheck.property_tests.conformance.literal import grid_size
 from regretcheck.property_tests.conformance.reference import Compiled, Player, Reference
 from regretcheck.property_tests.conformance.transcripts import Losses
 
@@ -76,7 +78,7 @@ def diagnose(failing: Played, others: Sequence[Played]) -> list[str]:
             if first.departure or first.compared < departure.round:
                 return False
             return not any(p.compare(p.against(reference, precision)).departure for p in others)
-        except (InputError, ZeroDivisionError):  # that learner cannot play these games
+        except (InputError, Misbehaved, ZeroDivisionError):  # that learner cannot play these games
             return False
 
     for candidates in _misreadings(standard), _other_learners(standard.learner):
@@ -111,13 +113,18 @@ def _misreadings(standard: Standard) -> Iterator[tuple[str, Reference]]:
     yield "the reference with the coordinates reversed", _Misinformed(true, losses=_reversed)
 
 
-def _other_learners(learner: BuiltIn) -> Iterator[tuple[str, Reference]]:
-    """A built-in learner takes seconds to compile, so only one that shares the kernel is run."""
+def _other_learners(learner: Algorithm) -> Iterator[tuple[str, Reference]]:
+    """A learner takes seconds to compile, so of the others only close relatives are run."""
     for name, other in LEARNERS.items():
-        if name != learner.name and other.update is learner.update:
-            yield f"the learner `{name}`", Compiled(other)
-        elif name != learner.name and name in literal.LEARNERS:
+        if name != learner.name and name in literal.LEARNERS:
             yield f"the learner `{name}`", literal.Literal(name)
+        elif name != learner.name and _is_akin(other, learner):
+            yield f"the learner `{name}`", Compiled(other)
+
+
+def _is_akin(a: Algorithm, b: Algorithm) -> bool:
+    shared = a.parameter_names.keys() & b.parameter_names.keys()
+    return a.original is b.original or (len(shared) > 1 and a.master == b.master)
 
 
 def _plus(epsilon: float) -> Callable[[Problem], Problem]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from regretcheck.core.games.gamefile import game_to_json, save_game
-from regretcheck.core.learners.referee import Misbehaved
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.checks import Standard
 from regretcheck.property_tests.conformance.diagnosis import diagnose

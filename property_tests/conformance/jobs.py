@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from regretcheck.core.games.domains import Box
+from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Problem
-from regretcheck.core.learners.referee import Misbehaved
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.property_tests.conformance.program import Program
 from regretcheck.property_tests.conformance.session import Session

@@ -6,15 +6,19 @@ from enum import Enum
 
 import numpy as np
 
-from regretcheck.core.games.domains import Ball
+from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.game import Problem
-from regretcheck.core.learners.family import grid_size
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.property_tests.conformance.reference import POINT_FLOOR, Noise, Player
 from regretcheck.property_tests.conformance.transcripts import Losses
 
 MASTERS = ("paper", "repaired")
 LEARNERS = (*MASTERS, "ogd", "ogd-strong", "adagrad", "sc-adagrad")
+
+
+def grid_size(horizon: int) -> int:
+    """k + 1, for k = ⌈½log₂T⌉."""
+    return ((int(horizon) - 1).bit_length() + 1) // 2 + 1
 
 
 class Slip(Enum):

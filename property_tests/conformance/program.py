@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Self
 
-from regretcheck.core.games.domains import Box
 from regretcheck.core.games.game import Problem
-from regretcheck.core.learners.referee import Misbehaved
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.errors import describe_exit
@@ -18,12 +17,6 @@ LONGEST_ANSWER = 16 << 20
 
 
 def problem_to_json(problem: Problem) -> dict[str, Any]:
-    domain = problem.domain
-    shape: dict[str, Any]
-    if isinstance(domain, Box):
-        shape = {"lower": list(map(float, domain.lower)), "upper": list(map(float, domain.upper))}
-    else:
-        shape = {"center": list(map(float, domain.center)), "radius": float(domain.radius)}
     return {
         "dimension": problem.dimension,
         "horizon": problem.horizon,
@@ -31,7 +24,7 @@ def problem_to_json(problem: Problem) -> dict[str, Any]:
         "D": problem.D,
         "lambda": problem.lam,
         "delta": problem.delta,
-        "domain": {"kind": domain.kind, **shape},
+        "domain": problem.domain.to_json(float),
     }
 
 

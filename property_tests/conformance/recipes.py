@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
-from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.ball import Ball
+from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Block, Game, Loss
 from regretcheck.core.numbers.arithmetic import Array
 

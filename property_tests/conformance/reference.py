@@ -8,9 +8,10 @@ import numpy as np
 
 from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.game import Problem
-from regretcheck.core.learners.loading import BuiltIn
-from regretcheck.core.learners.machine import Machine
+from regretcheck.core.learners.machine import Machine, check_fit
+from regretcheck.core.learners.showing import recorded
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.property_tests.conformance.transcripts import Losses
 
 Noise = Callable[[tuple[int, ...]], Array]
@@ -32,12 +33,13 @@ Reference = Callable[[Problem, Losses], Player]
 
 @dataclass(frozen=True)
 class Compiled:
-    """A built-in learner as a `Reference`."""
+    """An algorithm as a `Reference`."""
 
-    learner: BuiltIn
+    learner: Algorithm
 
     def __call__(self, problem: Problem, losses: Losses) -> Player:
-        return _CompiledPlayer(Machine(self.learner, Frame.exact(problem), FLOAT64), losses)
+        check_fit(self.learner, frame := Frame.exact(problem))
+        return _CompiledPlayer(Machine(self.learner, frame, FLOAT64), losses)
 
 
 class _CompiledPlayer:
@@ -49,11 +51,13 @@ class _CompiledPlayer:
 
     def advance(self, start: int, stop: int) -> Array:
         machine = self._machine
-        history = machine.history(stop - start + 1)
-        history[0] = machine.memory[: machine.layout.recorded]
-        machine.advance(self._table, np.arange(start, stop), 0 * machine.origin, history[1:])
-        past = machine.layout.view(history[:-1])
-        return machine.position(np.concatenate([past.play[:, None], past.points], axis=1))
+        history = machine.history(stop - start)
+        machine.advance(self._table, np.arange(start, stop), 0 * machine.origin, history)
+        shown = recorded(machine, history)
+        plays = shown["x"]()[: stop - start, None]
+        return np.concatenate(
+            [plays, shown["experts"]()[:-1] if "experts" in shown else plays], axis=1
+        )
 
     def perturb(self, noise: Noise) -> None:
         self._machine.perturb(noise, POINT_FLOOR)

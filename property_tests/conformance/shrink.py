@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any
 
-from regretcheck.core.games.domains import Ball, Box
 from regretcheck.core.games.game import Game, Loss
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.cases import Case
@@ -63,14 +63,11 @@ def _changes(game: Game, losses: list[Loss]) -> Iterator[tuple[list[Loss], dict[
             yield losses[:start] + losses[start + size :], {}
     for kept in _fewer_coordinates(game.dimension):
         narrower = [Loss(loss.curvature, loss.linear[kept]) for loss in losses]
-        if isinstance(domain, Ball):
-            yield narrower, {"domain": Ball(domain.center[kept], domain.radius)}
-        else:
-            yield narrower, {"domain": Box(domain.lower[kept], domain.upper[kept])}
+        yield narrower, {"domain": domain.with_points(itemgetter(kept))}
     yield [losses[0]] * n, {}
     yield [Loss(0, loss.linear) for loss in losses], {"lam": 0}
     yield losses, {"delta": 1 / game.D**2}
-    yield losses, {"domain": _rounded_domain(domain)}
+    yield losses, {"domain": domain.with_points(lambda point: map(_one_digit, point))}
     yield [Loss(loss.curvature, map(_one_digit, loss.linear)) for loss in losses], {}
     yield losses, {}
 
@@ -78,12 +75,6 @@ def _changes(game: Game, losses: list[Loss]) -> Iterator[tuple[list[Loss], dict[
 def _fewer_coordinates(d: int) -> list[slice]:
     halves = [slice(d // 2), slice(d // 2, d), slice(d - 1), slice(1, d)]
     return halves if d > 1 else []
-
-
-def _rounded_domain(domain: Box | Ball) -> Box | Ball:
-    if isinstance(domain, Ball):
-        return Ball(map(_one_digit, domain.center), domain.radius)
-    return Box(map(_one_digit, domain.lower), map(_one_digit, domain.upper))
 
 
 def _one_digit(number: Fraction) -> Fraction:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Self
 
-from regretcheck.core.games.domains import Ball
-from regretcheck.core.learners.referee import Misbehaved
+from regretcheck.core.games.ball import Ball
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import conventions, jobs
 from regretcheck.property_tests.conformance.cases import Case, Catalogue

@@ -15,7 +15,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import psutil
 
-from regretcheck.core.learners.referee import Misbehaved
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.errors import OutOfTime, describe_exit
 from regretcheck.property_tests.conformance.session import Pulse, Session

@@ -1,0 +1,64 @@
+"""`explain` for a learner: its equations, and the loops that are generated from them."""
+
+import textwrap
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from regretcheck.core.compiler.program import program_of
+from regretcheck.core.games.kinds import EXAMPLES
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.plan import with_first_values
+from regretcheck.proofs.notation import k
+from regretcheck.proofs.printing import Printer
+
+
+@dataclass(frozen=True)
+class Description:
+    """`code` has the generated source for each kind of domain, if it was asked for."""
+
+    name: str
+    summary: str
+    parameters: dict[str, str]
+    requires: list[str]
+    equations: list[str]
+    definitions: list[str]
+    claims: list[str]
+    code: dict[str, str]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        return sections(
+            {
+                self.name: [self.summary or "An algorithm"],
+                "Parameters": [f"{name} = {value}" for name, value in self.parameters.items()],
+                "Requires": self.requires,
+                "Equations": self.equations,
+                "Where": self.definitions,
+                "Claims": self.claims,
+                **{f"Code on a {kind}": [source] for kind, source in self.code.items()},
+            }
+        )
+
+
+def describe(algorithm: Algorithm, code: bool = False) -> Description:
+    printer, values = Printer(), algorithm.values
+    experts = [f"i = 0..k, with k = {printer(values[k])}"] if k in values else []
+    equations = with_first_values(algorithm.sequences, algorithm.equations)
+    return Description(
+        algorithm.name,
+        algorithm.summary,
+        {name: printer(values[symbol]) for name, symbol in algorithm.parameter_names.items()},
+        [printer(it.condition) for it in algorithm.requirements],
+        [*experts, *(equation.printed(printer) for equation in equations)],
+        [*printer.definitions().values()],
+        [claim.id for claim in algorithm.original.claims],
+        {it.kind: str(program_of(algorithm, it.shape().projections)) for it in EXAMPLES if code},
+    )
+
+
+def sections(contents: dict[str, list[str]]) -> str:
+    """Each title that has lines, above those lines."""
+    blocks = ((title, "\n".join(lines)) for title, lines in contents.items() if lines)
+    return "\n\n".join(f"{title}\n{textwrap.indent(body, '  ')}" for title, body in blocks)
