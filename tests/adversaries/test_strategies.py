@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from regretcheck.adversaries import strategies
 from regretcheck.adversaries.sequences import SEQUENCES
-from regretcheck.core.games.domains import Ball
+from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.gamefile import game_from_json, game_to_json
 from regretcheck.proofs.errors import InputError
 

@@ -82,7 +82,7 @@ def test_without_curvature_a_learner_is_left_out_or_gets_its_convex_bound():
     assert result["repaired"].guarantee.claim == "theorem-corrected-convex"
     assert result["paper"].bound is None
     assert "needs 0 < λ" in result["paper"].guarantee.reason
-    with pytest.raises(InputError, match="ogd-strong: needs strongly convex"):
+    with pytest.raises(InputError, match="ogd-strong: needs 0 < λ"):
         compare(flat, ["ogd-strong"])
 
 

@@ -105,7 +105,7 @@ def test_only_a_learners_own_hypotheses_prove_something_for_it():
 
     mislabelled = replace(OGD, theory=Theory(OGD.theory, learner="paper"))
     found = finding(mislabelled)
-    assert found.verdict == "undecided" and "breaks the hypothesis ogd-update" in found.reason
+    assert found.verdict == "undecided" and "breaks the hypothesis x-update" in found.reason
     assert "proved, for" not in str(explain(mislabelled))
     assert select(mislabelled)[0].learner is None
 

@@ -9,7 +9,7 @@ from regretcheck.adversaries.certification import stored_witness
 from regretcheck.proofs import notation
 from regretcheck.proofs.errors import Undecided
 from regretcheck.proofs.kernel.terms import COMPARISONS, Term, abstract, coerce, fresh
-from regretcheck.proofs.paper.algorithm import k
+from regretcheck.proofs.notation import k
 from regretcheck.proofs.paper.quantities import B, mu
 from regretcheck.proofs.paper.statements import lemma_2_at, lemma_5_at
 from regretcheck.proofs.setting import best

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 from mpmath import diag, eigsy, exp, eye, lu_solve, matrix, mpf, norm, sqrt, zeros
 
-from regretcheck.core.games.domains import Box
+from regretcheck.core.games.box import Box
 
 
 def real(number):

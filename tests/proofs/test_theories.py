@@ -6,12 +6,13 @@ from random import Random
 import mpmath
 import pytest
 
-from regretcheck.proofs.catalogue import CLAIMS, STEPS, find_claim
+from regretcheck.proofs.catalogue import CLAIMS, find_claim
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.axioms import AXIOMS
 from regretcheck.proofs.notation import subterms
 from regretcheck.proofs.paper.algorithm import PAPER, REPAIRED
 from regretcheck.proofs.paper.steps.section_5_4_end import LARGE
+from regretcheck.proofs.paper.whole import PARAMETER_FREE
 from tests.proofs import semantics
 
 ASSUMPTIONS = {"parameters", "assumption-1", "assumption-2", "assumption-3"}
@@ -81,7 +82,7 @@ def test_an_axiom_is_true_of_the_reals(name, monkeypatch):
 
 
 def test_ids_are_unique_and_every_reference_resolves():
-    assert len({step.id for step in STEPS}) == len(STEPS)
+    assert len({step.id for step in PARAMETER_FREE.steps}) == len(PARAMETER_FREE.steps)
     for claim in CLAIMS.values():
         assert {*claim.repairs, claim.serves} - {None} <= set(CLAIMS)
         assert not (claim.witness and claim.id in claim.theory.lemmas)
@@ -89,7 +90,7 @@ def test_ids_are_unique_and_every_reference_resolves():
 
 def test_every_numbered_equation_is_a_step():
     numbers = ["1", "5.2.1", "5.3.1", *(f"5.4.{n}" for n in range(1, 10))]
-    assert {f"eq-{number}" for number in numbers} <= {step.id for step in STEPS}
+    assert {f"eq-{number}" for number in numbers} <= {step.id for step in PARAMETER_FREE.steps}
 
 
 def test_a_challenged_step_of_section_5_4_assumes_the_doubtful_lines_before_it():

@@ -5,13 +5,11 @@ from fractions import Fraction
 import pytest
 
 from regretcheck import CLAIMS, Ball, Box, Claim, Game, InputError, Loss, exercise, replay, search
-from regretcheck.notation import *  # noqa: F403
+from regretcheck.notation import *
 from regretcheck.proofs.notation import reals, vectors
 from regretcheck.proofs.setting import GAME, squares
 from regretcheck.proofs.tactics import Theory
 from tests.adversaries.search.learners import Bettor, Descent, FixedStep, Leader, SingleFixedStep
-
-# ruff: noqa: F405
 
 
 def line(low, high, slopes, repeat=1):

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from regretcheck import Ball, Box, InputError
-from regretcheck.adversaries.prefixes import estimate
 from regretcheck.adversaries.search.drawing import draw_genes, draw_shape, reshape
 from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.rounding import Digits, exact_game
@@ -40,7 +39,7 @@ def test_the_exact_game_keeps_the_pins_and_the_margin(fix):
     for plan in plans(pins, 25):
         game = exact_game(plan, scorer.decode(plan), pins)
         assert game.horizon == plan.horizon <= 200
-        assert estimate(target, game).margin == pytest.approx(scorer.margins(plan).item(), abs=1e-7)
+        assert target.assess(game).margin == pytest.approx(scorer.margins(plan).item(), abs=1e-7)
         shown = {"T": game.horizon, "d": game.dimension, "kind": game.domain.kind, **vars(game)}
         assert all(shown[k] == v for k, v in vars(pins).items() if v is not None and k in shown)
 
@@ -72,7 +71,7 @@ def test_a_batch_has_the_margins_of_its_single_games(claim, learner, batched):
     margins = scorer.margins(batch)
     games = [exact_game(batch[n : n + 1], scorer.decode(batch[n : n + 1]), pins) for n in range(20)]
     assert scorer.batched == batched
-    assert margins == pytest.approx([estimate(target, game).margin for game in games], abs=1e-4)
+    assert margins == pytest.approx([target.assess(game).margin for game in games], abs=1e-4)
 
 
 def test_pins_are_read_as_people_type_them():

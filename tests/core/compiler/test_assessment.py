@@ -5,15 +5,27 @@ import pytest
 from regretcheck.adversaries.certification import stored_witness
 from regretcheck.core.compiler.evaluation import Model, assess, needs_record
 from regretcheck.core.compiler.evaluation.assessment import profile
-from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.ball import Ball
+from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Game, Loss
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Mpmath
 from regretcheck.core.runs.play import play
-from regretcheck.proofs.catalogue import CLAIMS
+from regretcheck.proofs.catalogue import CLAIMS, LEARNERS
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import equal, implies, total
-from regretcheck.proofs.notation import ceil, dot, every, exp, ln, log2, points, reals, some, sqrt
-from regretcheck.proofs.paper.algorithm import k
+from regretcheck.proofs.notation import (
+    ceil,
+    dot,
+    every,
+    exp,
+    k,
+    ln,
+    log2,
+    points,
+    reals,
+    some,
+    sqrt,
+)
 from regretcheck.proofs.setting import G, T, best, distance2, g, lam, regret, rounds, x
 
 ARITHMETICS = [FLOAT64, Mpmath(200), Arb(128)]
@@ -87,9 +99,12 @@ def test_an_index_outside_the_run_is_an_error_and_does_not_wrap_round():
 
 
 def test_the_final_bounds_need_no_record():
-    assert not any(needs_record(CLAIMS[id].statement, "paper") for id in ("theorem", "rate"))
+    assert not any(
+        needs_record(CLAIMS[id].statement, LEARNERS["paper"]) for id in ("theorem", "rate")
+    )
     assert all(
-        needs_record(CLAIMS[id].statement, "paper") for id in ("lemma-2", "lemma-3", "eq-5.4.8")
+        needs_record(CLAIMS[id].statement, LEARNERS["paper"])
+        for id in ("lemma-2", "lemma-3", "eq-5.4.8")
     )
 
 

@@ -45,7 +45,7 @@ def test_box(solve, count):
     for z, A, center, workspace in problems(count):
         lower, upper, root = center - 0.7, center + 0.4, np.linalg.cholesky(A).T
         expected = lsq_linear(root, root @ z, (lower, upper), "bvls", 1e-15, max_iter=1000).x
-        x = solve(onto_box, z, A, lower, upper, workspace)
+        x = solve(onto_box, z, A, np.array([lower, upper]), workspace)
         assert np.all((lower <= x) & (x <= upper))
         np.testing.assert_allclose(x, expected, atol=1e-6)
         differs_from_clipping += abs(x - np.clip(z, lower, upper)).max() > 0.01
@@ -66,12 +66,12 @@ def test_ball(solve, count):
             if outside
             else 0
         )
-        x = solve(onto_ball, z, A, center, 0.8, workspace)
+        x = solve(onto_ball, z, A, np.array([center, 0 * center + 0.8]), workspace)
         assert np.linalg.norm(x - center) <= 0.8 + 1e-14
         np.testing.assert_allclose(x, center + offset(mu), atol=1e-6)
 
 
 def test_a_box_may_be_flat():
     A, z = np.array([[2.0, 1.5], [1.5, 2.0]]), np.array([1.0, 0.0])
-    x = in_mpmath(onto_box, z, A, np.array([0.0, -9]), np.array([0.0, 9]), np.zeros((6, 2)))
+    x = in_mpmath(onto_box, z, A, np.array([[0.0, -9], [0.0, 9]]), np.zeros((6, 2)))
     np.testing.assert_allclose(x, [0, 0.75])

@@ -2,18 +2,19 @@ import pytest
 
 from regretcheck.adversaries.certification import stored_witness
 from regretcheck.core.compiler.evaluation import Model, assess, assess_all
-from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.ball import Ball
+from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Block, Game, Loss
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Mpmath
 from regretcheck.core.runs.play import play
-from regretcheck.proofs.catalogue import CLAIMS, STEPS
+from regretcheck.proofs.catalogue import CLAIMS, PAPER
 from regretcheck.proofs.kernel.terms import equal
 from regretcheck.proofs.setting import g, squares
 
 
 def test_statements_assessed_together_fare_as_they_do_alone():
     model = Model.of(play(stored_witness("one-round"), "paper", Mpmath(200), record=True))
-    statements = [step.formula for step in STEPS if step.statement is not None]
+    statements = [step.formula for step in PAPER.steps if step.statement is not None]
     together = [(a.outcome, a.margin) for a in assess_all(statements, model)]
     assert together == [(a.outcome, a.margin) for a in (assess(s, model) for s in statements)]
     assert {"holds", "violated", "inapplicable"} <= {outcome for outcome, _ in together}

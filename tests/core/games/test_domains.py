@@ -5,8 +5,9 @@ import mpmath
 import numpy as np
 import pytest
 
-from regretcheck.core.compiler.projection import project_onto_ball
-from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.compiler.onto_ball import project_onto_ball
+from regretcheck.core.games.ball import Ball
+from regretcheck.core.games.box import Box
 from regretcheck.core.numbers.arithmetic import Arb, Mpmath, ends
 from regretcheck.proofs.errors import InputError
 from tests.core import literal
@@ -49,8 +50,8 @@ def test_the_enclosure_holds_the_projection_of_every_point_and_weight_in_the_bal
 
     def project(arithmetic, point, weights):
         with arithmetic.precision():
-            zeros, one = arithmetic.array([0, 0, 0]), arithmetic.number(1)
-            project_onto_ball(point, weights, zeros, one, zeros.copy())
+            rows = arithmetic.array([[0, 0, 0], [1, 1, 1]])
+            project_onto_ball(point, weights, rows, rows[0].copy())
         return point
 
     def widened(values):

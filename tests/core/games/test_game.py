@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.ball import Ball
+from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Block, Game, Loss
 from regretcheck.core.games.losses import MAX_NESTING, MAX_ROUNDS
 from regretcheck.core.games.schedule import Schedule

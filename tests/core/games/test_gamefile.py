@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from regretcheck.core.games import gamefile
-from regretcheck.core.games.domains import Box
+from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Block, Game, Loss
 from regretcheck.core.games.gamefile import load_game, save_game
 from regretcheck.proofs.errors import InputError

@@ -7,10 +7,11 @@ import mpmath
 import numpy as np
 import pytest
 
-from regretcheck.core.learners.family import grid_size, prior
-from regretcheck.core.learners.loading import LEARNERS, load_learner
+from regretcheck.core.learners.loading import load_learner
+from regretcheck.core.learners.machine import count_experts
 from regretcheck.core.numbers.arithmetic import Arb, Mpmath, ends
 from regretcheck.core.runs.play import play
+from regretcheck.proofs.catalogue import LEARNERS
 from tests.core import literal
 from tests.core.examples import BALL, BOX, noisy, rescaled
 
@@ -137,5 +138,8 @@ def test_sc_rmsprop_with_gamma_one_is_sc_adagrad():
     ("T", "k"), [(1, 0), (2, 1), (4, 1), (5, 2), (256, 4), (257, 5), (4**16, 16), (4**16 + 1, 17)]
 )
 def test_the_grid_grows_just_past_each_power_of_four(T, k):
-    assert grid_size(T) == k + 1
-    assert prior(T).sum() == Fraction(1, 3)
+    assert (
+        count_experts(LEARNERS["paper"], T, 1)
+        == count_experts(LEARNERS["paper"], T, 1, Arb(64))
+        == k + 1
+    )

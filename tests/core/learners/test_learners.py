@@ -7,10 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from regretcheck.core.learners.loading import LEARNERS, is_built_in, load_learner
+from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.loading import is_built_in, load_learner
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Mpmath, ends
-from regretcheck.core.runs.play import Misbehaved, play
+from regretcheck.core.runs.play import play
 from regretcheck.core.runs.transcript import score_plays
+from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import InputError
 from tests.core.examples import BALL, BOX, alternating, noisy, rescaled
 
@@ -85,7 +87,7 @@ def test_parameters_have_one_spelling_that_loads_again():
         ("repared", "did you mean 'repaired'"),
         ("sadam:beta=0", "no parameter 'beta'"),
         ("ogd:gamma=1", "it has none"),
-        ("sadam:beta1=1", "below 1"),
+        ("sadam:beta1=1", "needs β1 < 1, but beta1 is 1"),
         ("sadam:beta1", "finite number"),
         ("sadam:nu=1,nu=0", "twice"),
         ("mine.py", "mine.py:Mine"),

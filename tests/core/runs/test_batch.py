@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.ball import Ball, Balls
+from regretcheck.core.games.box import Box, Boxes
 from regretcheck.core.games.game import Problem
-from regretcheck.core.learners.loading import LEARNERS
-from regretcheck.core.runs.batch import Balls, Batch, Boxes, play_batch
+from regretcheck.core.runs.batch import Batch, play_batch
 from regretcheck.core.runs.play import play_arrays
+from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import InputError
 
 GAMES, LOSSES = 70, 5

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from regretcheck.core.games.domains import Box
+from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Block, Game, Loss
-from regretcheck.core.learners.loading import LEARNERS
+from regretcheck.core.games.script import Script
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Mpmath, ends
 from regretcheck.core.numbers.digits import certain_digits
 from regretcheck.core.numbers.precision import with_rising_precision
@@ -17,7 +17,7 @@ from regretcheck.core.runs import measure as measuring
 from regretcheck.core.runs.estimate import estimate_regret
 from regretcheck.core.runs.measure import measure
 from regretcheck.core.runs.play import play
-from regretcheck.core.runs.run import Script
+from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import Undecided
 from tests.core.examples import BALL, BOX, alternating, chaotic, noisy, rescaled
 

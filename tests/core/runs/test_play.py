@@ -6,13 +6,14 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.ball import Ball
+from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Game, Loss
 from regretcheck.core.games.gamefile import load_game
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Mpmath, ends
 from regretcheck.core.numbers.digits import certain_digits
-from regretcheck.core.numbers.precision import with_rising_precision
-from regretcheck.core.runs.play import PrecisionLost, play, play_arrays
+from regretcheck.core.numbers.precision import PrecisionLost, with_rising_precision
+from regretcheck.core.runs.play import play, play_arrays
 from regretcheck.proofs.errors import InputError, Undecided
 from tests.core.examples import BALL, BOX, alternating, chaotic, noisy, rescaled
 

@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 
 from regretcheck import InputError, check_learner
 from regretcheck.cli import app
-from regretcheck.core.games.domains import Box
+from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Game, Loss
-from regretcheck.core.learners.loading import LEARNERS
+from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.property_tests.conformance.cases import Catalogue
 from tests.property_tests.conformance.running import EXAMPLES, sit, small_game
 from tests.property_tests.conformance.zoo import correct, faulty, plain
@@ -183,7 +183,7 @@ def test_the_printed_command_reproduces_the_failure(tmp_path, monkeypatch):
     ("subject", "learner", "options", "message"),
     [
         (plain.Ogd, "odg", {}, "did you mean 'ogd'"),
-        (plain.Ogd, f"{NUMPY}:Paper", {}, "not a file"),
+        (plain.Ogd, f"{NUMPY}:Paper", {}, "or an Algorithm"),
         ("missing.py:Mine", "ogd", {}, "no file"),
         (f"{NUMPY}:Papers", "ogd", {}, "did you mean 'Paper'"),
         (plain.Ogd, "ogd", {"precision": "half"}, "float64 or float32"),

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from regretcheck import InputError, write_vectors
-from regretcheck.core.games.domains import Ball, Box
+from regretcheck.core.games.ball import Ball
+from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Problem
-from regretcheck.core.learners.loading import LEARNERS
+from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.property_tests.conformance.cases import Catalogue
 from regretcheck.property_tests.conformance.checks import Standard
 from regretcheck.property_tests.conformance.vectors import make_vector
