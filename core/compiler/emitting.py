@@ -34,13 +34,15 @@ SCALARS = Slot("scalars", "s")
 _INFIX = {"add": ("+", 1), "sub": ("-", 1), "mul": ("*", 2), "div": ("/", 2)}
 _FUNCTIONS = {"max": "maximum", "min": "minimum", "least": "lesser", "largest": "maximum"}
 _RESERVED = {*keyword.kwlist, *vars(primitives), "i", "j", "d", "K", "state", "len", "range"}
-_RESERVED |= {"loops", "newton_move", "project", "project_in_matrix", "start", "update"}
+_RESERVED |= {"loops", "newton_move", "project", "project_in_matrix", "nan"}
+_RESERVED |= {"start", "update", "quick_update"}
 _ATOM = 3
 
 
 @dataclass(frozen=True)
 class Listing:
     """The functions `start(state)` and `update(state)`. `state` has a view for each of `arrays`.
+    `quick_update` leaves out what no later round needs.
 
     `scalars` are the entries of one of these. `constants` are places that the machine fills in.
     """
@@ -55,9 +57,15 @@ class Listing:
 
 def emitted(program: Lowered, projections: Projections) -> Listing:
     memory = _Memory(program)
-    update = _Function(memory, projections, program.update, shifts=True).lines
-    start = _Function(memory, projections, program.start, shifts=False).lines
-    bodies = [[*_flattened(lines, 1)] for lines in (start, update)]
+    functions = {
+        "update": _Function(memory, projections, program.update, shifts=True),
+        "quick_update": _Function(memory, projections, program.lasting, shifts=True),
+        "start": _Function(memory, projections, program.start, shifts=False),
+    }
+    bodies = {
+        name: [*_flattened(functions[name].lines, 1)]
+        for name in ("start", "update", "quick_update")
+    }
     arrays = [place for place in memory.names if place[0].axes]
     head = [
         f"    {', '.join(memory.names[place] for place in arrays)} = state",
@@ -65,8 +73,7 @@ def emitted(program: Lowered, projections: Projections) -> Listing:
         + next((f"\n    K = len({memory.names[it]})" for it in arrays if it[0].axes[0] == "i"), ""),
     ]
     source = "\n\n\n".join(
-        "\n".join([f"def {name}(state):", *head, *body])
-        for name, body in zip(("start", "update"), bodies, strict=True)
+        "\n".join([f"def {name}(state):", *head, *body]) for name, body in bodies.items()
     )
     carried = {slot for store in program.update for slot, age in store.value.reads if age}
     constants = {slot: term for term, slot in memory.constants.items()}

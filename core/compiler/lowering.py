@@ -1,5 +1,6 @@
 """From the plan of an algorithm to the stores that compute it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -68,6 +69,13 @@ class Lowered:
     update: tuple[Store, ...]
     slots: dict[Sequence | Equation, Slot]
     watched: tuple[Slot, ...]
+
+    @property
+    def lasting(self) -> tuple[Store, ...]:
+        """The stores of `update` on which a later round depends. The others are only for show."""
+        carried = {slot for store in self.update for slot, age in store.value.reads if age}
+        needed = _sources(self.update, {*carried, *self.watched})
+        return tuple(store for store in self.update if store.slot in needed)
 
 
 def lowered(algorithm: Algorithm) -> Lowered:
@@ -178,15 +186,11 @@ class _Lowering:
 
     def _watch_dead_ends(self) -> list[Slot]:
         """An unknown value spreads to the play. This catches those on which no play depends."""
-        sources = {store.slot: {slot for slot, _ in store.value.reads} for store in self.stores}
-        reached, pending = set(), [self.slots[PLAY]]
-        while pending:
-            reached.add(slot := pending.pop())
-            pending += sources.get(slot, set()) - reached
+        reached = _sources(self.stores, {self.slots[PLAY]})
         risky = {store.slot for store in self.stores if may_be_unknown(store.value)}
         watch = Slot("watch", "", kind="given")
         value = read(watch, 1)
-        for slot in sources:
+        for slot in [store.slot for store in self.stores]:
             if slot in risky - reached:
                 zero = node("mul", constant(coerce(0)), read(slot))
                 for axis in slot.axes[::-1]:
@@ -351,6 +355,12 @@ class _Lowering:
 
 
 _PRIMITIVES = nearest, nearest_in, newton, norm_inf
+
+
+def _sources(stores: Iterable[Store], slots: set[Slot]) -> set[Slot]:
+    """These slots, and all that they are computed from."""
+    more = {it for store in stores if store.slot in slots for it, _ in store.value.reads} - slots
+    return _sources(stores, slots | more) if more else slots
 
 
 def _factors(term: Term) -> list[Term]:

@@ -1,9 +1,9 @@
 """An algorithm's generated source, loaded for each number type."""
 
 import hashlib
+import math
 import os
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,14 +25,14 @@ from regretcheck.proofs.algorithms.equations import PLAY
 
 # numba's cache needs a real source file, and cannot tell closures apart.
 _ENTRIES = "".join(
-    f"\n\ndef {loop}(*arguments):\n    return loops.{loop}({function}, *arguments)\n"
-    for loop, function in [
-        ("start_games", "start"),
-        ("play_games", "update"),
-        ("play_rows", "update"),
+    f"\n\ndef {entry}(*arguments):\n    return loops.{loop}({step}, *arguments)\n"
+    for entry, loop, step in [
+        ("start_games", "start_games", "start"),
+        ("play_games", "play_games", "update"),
+        ("hurry_games", "play_games", "quick_update"),
+        ("play_rows", "play_rows", "update"),
     ]
 )
-_lock = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +55,13 @@ class Program:
 
     def loop(self, name: str, in_floats: bool) -> Callable[..., Any]:
         """One of `loops`, with this algorithm in it."""
-        with _lock:
-            function = getattr(_module(self.listing.source, self.projections), name)
-            return _compiled(function) if in_floats else function
+        return self._functions(name, in_floats)
+
+    @cached_property
+    def _functions(self) -> Callable[..., Callable[..., Any]]:
+        kernels = zip(("project", "project_in_matrix"), self.projections, strict=True)
+        given = *kernels, ("loops", loops), ("newton_move", newton_move)
+        return compiled_source(self.listing.source + _ENTRIES, *given)
 
     def __str__(self) -> str:
         """The source, under what its constants and scalars stand for."""
@@ -70,7 +74,9 @@ class Program:
             for slot, age in self.listing.scalars
             if slot not in constants
         ]
-        return "\n".join([*legend, "", self.listing.source]).strip()
+        return "\n".join(
+            [*legend, "", self.listing.source.partition("def quick_update")[0]]
+        ).strip()
 
 
 @cache
@@ -79,27 +85,34 @@ def program_of(algorithm: Algorithm, projections: Projections) -> Program:
     return Program(stores, emitted(stores, projections), projections)
 
 
-_lowered, _compiled = cache(lowered), cache(entry_point)
+_lowered = cache(lowered)
 
 
 @cache
-def _module(source: str, projections: Projections) -> ModuleType:
-    """Algorithms that differ only in their constants share one. What runs is `source` itself, and
-    never the file, which is named by its digest and only tells numba where to keep its code.
+def compiled_source(source: str, *given: tuple[str, Any]) -> Callable[..., Callable[..., Any]]:
+    """Gives the source's functions by name. They see the primitives and the `given` names.
+
+    What runs is `source` itself and never its file, which is named by its digest and only tells
+    numba where to keep the code. So algorithms that differ only in their constants share it.
     """
-    kernels = [kernel.__name__ for kernel in projections if kernel]
-    name = "_generated_" + hashlib.sha256(f"{DIGEST}{kernels}{source}".encode()).hexdigest()[:20]
-    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("regretcheck"))
-    path = folder / f"{name}.py"
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as file:
-            file.write(source + _ENTRIES)
+    named = [(key, getattr(value, "__name__", value)) for key, value in given]
+    name = "_generated_" + hashlib.sha256(f"{DIGEST}{named}{source}".encode()).hexdigest()[:20]
+    path = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("regretcheck")) / f"{name}.py"
     sys.modules[name] = module = ModuleType(name)
     vars(module).update({it: value for it, value in vars(primitives).items() if it[0] != "_"})
-    vars(module).update(project=projections.weighted, project_in_matrix=projections.in_matrix)
-    vars(module).update(loops=loops, newton_move=newton_move)
-    exec(compile(source + _ENTRIES, path, "exec"), vars(module))
-    inlined(module.start)
-    inlined(module.update)
-    return module
+    vars(module).update(given, nan=math.nan)
+    exec(compile(source, path, "exec"), vars(module))
+    for step in {"start", "update", "quick_update"} & vars(module).keys():
+        inlined(vars(module)[step])
+
+    @cache
+    def function(called: str, in_floats: bool = True) -> Callable[..., Any]:
+        if not in_floats:
+            return getattr(module, called)
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("x", encoding="utf-8") as file:
+                file.write(source)
+        return entry_point(getattr(module, called))
+
+    return function

@@ -170,9 +170,24 @@ class Machine:
             for a, s in zip((table, schedule, u), shapes, strict=True)
         )
         histories = histories.reshape(*games, *histories.shape[-2:])
+        tables, schedules, comparators = arrays
         with self._useful_arithmetic().precision():
+            if history is None and dtype is not float and len(schedule) > 1:
+                rest = comparators, regrets, histories, done
+                self._loop("hurry_games")(
+                    self.state, self.memory, self._batch, tables, schedules[:, :-1], *rest
+                )
+                return regrets + self._play(table, schedule[-1:], u, None, done)
             self._loop("play_games")(
-                self.state, self.memory, self._batch, *arrays, regrets, histories, done
+                self.state,
+                self.memory,
+                self._batch,
+                tables,
+                schedules,
+                comparators,
+                regrets,
+                histories,
+                done,
             )
         return regrets
 
@@ -255,8 +270,8 @@ class Machine:
     @property
     def stretch(self) -> int:
         """How many rounds to play between looks at the state, the progress bar and Ctrl-C."""
-        work = 2**23 if self.arithmetic == FLOAT64 else 2**13
-        return max(1, min(work // self.layout.size, 2**13))
+        work = 2**23 if self.arithmetic == FLOAT64 else 2**15
+        return max(1, min(work // self.layout.size, 2**16))
 
     def perturb(self, noise: Noise, floor: float = 0) -> None:
         """Change everything that the learner has learnt by the relative amounts `noise(shape)`.
