@@ -30,7 +30,7 @@ from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import INT, PROP, REAL, Rejected, Term, implies
 from regretcheck.proofs.rationals import excerpt
-from regretcheck.proofs.setting import best, regret
+from regretcheck.proofs.setting import BEST_REGRET
 from regretcheck.proofs.tactics import Stuck
 
 Claimed = str | Claim | Term
@@ -78,9 +78,9 @@ class Target:
             return Target(_closed(claim, (PROP,), hint), player)
         if isinstance(bound, str):
             right = parse_bound(bound)
-            return Target(implies(*conditions(right), regret(best) <= right), player, bound=bound)
+            return Target(implies(*conditions(right), right >= BEST_REGRET), player, bound=bound)
         hint = "a bound is a string or a term whose value is a number"
-        return Target(regret(best) <= _closed(bound, (INT, REAL), hint), player)
+        return Target(_closed(bound, (INT, REAL), hint) >= BEST_REGRET, player)
 
     @staticmethod
     def of_witness(

@@ -62,6 +62,9 @@ def regret(u: Term) -> Term:
     return over_rounds(lambda t: f(t, x(t)) - f(t, u))
 
 
+BEST_REGRET = regret(best)
+
+
 def projects(y: Vector, weights: Vector | None, image: Term) -> Term:
     """The image is the point of C nearest to y in the norm of diag(weights).
 

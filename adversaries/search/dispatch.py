@@ -31,6 +31,10 @@ class Budget:
         if self.games is not None and not (self.games >= 1 and self.games % 1 == 0):
             raise InputError(f"games must be a whole number from 1 up, not {self.games}")
 
+    @property
+    def is_long(self) -> bool:
+        return self.games >= 10_000 if self.games else (self.seconds or DEFAULT_SECONDS) >= 10
+
 
 class Status(NamedTuple):
     """How far a search has come. `done` is the share of its budget, from 0 to 1."""

@@ -45,8 +45,10 @@ def run_search(
     if seed < 0 or (workers is not None and workers < 1):
         raise InputError("the seed must be 0 or more" if seed < 0 else "workers must be 1 or more")
     pins = Pins.of(fix, target.conditional, longest)
-    scorer = Scorer(replace(target, claim=None), pins)  # A claim's scripts do not pickle.
-    search = _Search(target, scorer, budget or Budget(), seed, progress)
+    budget = budget or Budget()
+    # A claim's scripts do not pickle.
+    scorer = Scorer(replace(target, claim=None), pins, budget.is_long)
+    search = _Search(target, scorer, budget, seed, progress)
     try:
         with threadpool_limits(1):  # On matrices as small as CMA-ES's, BLAS threads only spin.
             return search.run(open_workers(scorer, workers, scheduler))

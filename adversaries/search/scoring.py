@@ -13,6 +13,7 @@ from regretcheck.adversaries.search.rounding import exact_game
 from regretcheck.adversaries.target import Target
 from regretcheck.core.compiler.evaluation import Model, screen
 from regretcheck.core.compiler.evaluation.rewriting import prepared
+from regretcheck.core.compiler.margins import compiled_screen
 from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.box import Box, Boxes
 from regretcheck.core.games.game import Problem
@@ -26,7 +27,7 @@ from regretcheck.core.runs.screening import in_lanes
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import in_C, symbols
 from regretcheck.proofs.notation import replace as replaced
-from regretcheck.proofs.setting import G, G_inf, best, regret
+from regretcheck.proofs.setting import BEST_REGRET, G, G_inf
 
 CLEAR_MARGIN = 0.04  # a hit this wide is good enough
 MISBEHAVED = math.inf  # the margin of a game on which the learner misbehaves
@@ -35,10 +36,11 @@ NO_MARGIN = -math.inf  # of a game outside the claim, or one that overflows
 
 @dataclass(frozen=True)
 class Scorer:
-    """All that a worker needs to know of a search."""
+    """All that a worker needs to know of a search. A `long` one repays compiling the statement."""
 
     target: Target
     pins: Pins
+    long: bool = False
 
     @property
     def batched(self) -> bool:
@@ -66,7 +68,8 @@ class Scorer:
             a_round = experts * (width + 2) * (1e-8 if plans.ball else 2e-9)
             a_round *= 10 * width if algorithm.full_matrix else 1
         if self.target.needs_record:
-            a_round += experts * (width + 1) * (3e-8 + 2e-7 * (in_C in self._spoken_of))
+            over_points = (3e-8 if self.long else 3e-7) * (in_C in self._spoken_of)
+            a_round += experts * (width + 1) * (1e-8 + over_points)
         if self.batched:
             return 1e-6 + rounds * a_round + 5e-8 * plans.slopes[0].size
         return 1e-3 * (1 + 2 * self.target.needs_record) + rounds * a_round
@@ -74,7 +77,7 @@ class Scorer:
     @cached_property
     def _spoken_of(self) -> frozenset[Term]:
         """The symbols that the statement uses anywhere but in the regret."""
-        return symbols(replaced(prepared(self.target.conditional), regret(best), G))
+        return symbols(replaced(prepared(self.target.conditional), BEST_REGRET, G))
 
     def _together(self, plans: Plans, batch: Batch) -> Array:
         algorithm, record = self.target.algorithm, self.target.needs_record
@@ -83,16 +86,18 @@ class Scorer:
             it.label[0] for it in self._spoken_of if it is G_inf or it in algorithm.plan.timed
         }
         runs = (play() for play in in_parts(batch, algorithm, wanted, record))
-        scored = [
-            np.broadcast_arrays(screen(self.target.conditional, Model.of(run)), run.regret)
-            for run in runs
-        ]
+        scored = [np.broadcast_arrays(self._screened(Model.of(run)), run.regret) for run in runs]
         margins, regrets = np.concatenate(scored, axis=1)
         # NaN comes from an overflow, or from an equation with no value. One game tells which.
         stopped = np.flatnonzero(np.isnan(regrets) & (margins != NO_MARGIN))
         for n in stopped[:1] if not in_lanes(algorithm) else ():
             margins[n] = self._alone(plans, batch, n)
         return margins
+
+    def _screened(self, model: Model) -> Array:
+        statement, is_worth_it = self.target.conditional, self.long and self.target.needs_record
+        margins = compiled_screen(statement, model) if is_worth_it else None
+        return screen(statement, model) if margins is None else margins
 
     def _alone(self, plans: Plans, batch: Batch, n: int) -> float:
         first, second = (part[n].tolist() for part in batch.domain)

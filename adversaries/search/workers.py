@@ -143,7 +143,9 @@ def _pack(scorer: Scorer) -> bytes:
     learner = learner.factory if isinstance(learner, FromFile) else learner
     try:
         with _by_value([] if isinstance(learner, Algorithm) else _own_modules(learner)):
-            return cloudpickle.dumps(Scorer(replace(scorer.target, learner=learner), scorer.pins))
+            return cloudpickle.dumps(
+                replace(scorer, target=replace(scorer.target, learner=learner))
+            )
     except Exception as error:
         raise InputError(
             f"the learner cannot be sent to other processes ({error}): use --workers 1"

@@ -10,16 +10,18 @@ import numpy as np
 
 from regretcheck.core.compiler.evaluation.formulas import UNKNOWN, Formulas, Truth, opened_up
 from regretcheck.core.compiler.evaluation.model import Model
-from regretcheck.core.compiler.evaluation.numbers import DEPTHS
+from regretcheck.core.compiler.evaluation.numbers import DEPTHS, Numbers
 from regretcheck.core.compiler.evaluation.rewriting import prepared
 from regretcheck.core.numbers.arithmetic import Array, Number
 from regretcheck.proofs.errors import InputError, Undecided
 from regretcheck.proofs.exact import Undefined
-from regretcheck.proofs.kernel.terms import COMPARISONS, VECTOR, Term
-from regretcheck.proofs.notation import Binding, spine, subterms
+from regretcheck.proofs.kernel.terms import COMPARISONS, INT, VECTOR, Term, coerce
+from regretcheck.proofs.notation import Binding, k, spine, subterms
 from regretcheck.proofs.printing import Printer
 
 Positions = dict[int, int]  # along each axis of an index, by its depth
+LARGE = 2**14  # from this many rounds times coordinates, the experts are taken one at a time
+_GRAVITY = "inapplicable", "holds", "undecided", "violated"
 ROLES = {"i": "expert", "t": "round", "j": "coordinate"}
 
 
@@ -65,7 +67,20 @@ def assess(statement: Term, model: Model, slack: float | None = None) -> Assessm
     """`slack` is how far a comparison may fail, relative to the size of its terms, before that
     counts. By default it is 0 in Arb, and otherwise 2^(−2·bits/3).
     """
-    return _assess(statement, Formulas(model, slack))
+    whole = prepared(statement)
+    opened = opened_up(whole) if whole.op == "forall" else None
+    frame = model.run and model.run.script.frame
+    is_large = frame and frame.horizon * frame.dimension > LARGE
+    if not (is_large and opened and opened.bounds and opened.bounds == (coerce(0, INT), k)):
+        return _assess(statement, Formulas(model, slack))
+
+    def for_expert(index: int) -> Assessment:
+        (formulas := Formulas(model, slack)).narrow(whole, index)
+        return _assess(statement, formulas)
+
+    with model.arithmetic.precision():
+        indices = Numbers(model).indices(opened.name, *opened.bounds).ravel().tolist()
+    return max(map(for_expert, indices), key=lambda it: (_GRAVITY.index(it.outcome), it.margin))
 
 
 def assess_all(statements: Iterable[Term], model: Model) -> list[Assessment]:
@@ -172,7 +187,7 @@ class _Descent:
         if formula.op == "apply":
             return self.find(self.formulas.model.meaning(*spine(formula)))
         if formula.op in ("forall", "exists"):
-            return self.find(opened_up(formula).body) if self._choose(formula) else None
+            return self.find(self.formulas.open(formula).body) if self._choose(formula) else None
         if formula.op == "implies":
             premise, conclusion = formula.args
             if self._here(self.formulas(premise).false):
@@ -204,7 +219,7 @@ class _Descent:
 
     def _choose(self, formula: Term) -> bool:
         """Go to the value that decides the quantifier, unless its range is empty here."""
-        opened, numbers = opened_up(formula), self.formulas.numbers
+        opened, numbers = self.formulas.open(formula), self.formulas.numbers
         name, values = opened.name, numbers.known[opened.name]
         if not len(values):
             return False

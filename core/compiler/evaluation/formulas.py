@@ -9,10 +9,17 @@ import numpy as np
 
 from regretcheck.core.compiler.evaluation.covering import Trial, try_everywhere
 from regretcheck.core.compiler.evaluation.model import Model
-from regretcheck.core.compiler.evaluation.numbers import Numbers, index_for, is_exact, spanning
+from regretcheck.core.compiler.evaluation.numbers import (
+    Numbers,
+    along,
+    index_for,
+    is_exact,
+    spanning,
+)
+from regretcheck.core.compiler.evaluation.rounding import rounding_scale
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Array
 from regretcheck.proofs.exact import Undefined
-from regretcheck.proofs.kernel.terms import COMPARISONS, Term, coerce
+from regretcheck.proofs.kernel.terms import COMPARISONS, INT, Term
 from regretcheck.proofs.notation import Binding, binding, spine
 
 NARROWEST = 1e-300  # the margin of a violation whose sides are equal, as in 1 < 1
@@ -40,6 +47,10 @@ UNKNOWN = Truth.of(False, False, 0)
 EMPTY = {"forall": Truth.of(True, False, -math.inf), "exists": Truth.of(False, True, 2)}
 
 
+def default_slack(bits: int) -> Fraction:
+    return Fraction(1, 2 ** (bits * 2 // 3))
+
+
 class Formulas:
     """`slack` is how far a comparison may fail, relative to the size of its terms.
 
@@ -49,17 +60,26 @@ class Formulas:
     def __init__(self, model: Model, slack: float | None = None) -> None:
         arithmetic = model.arithmetic
         self.model, self.rigorous = model, isinstance(arithmetic, Arb) and slack is None
-        rounding = 0 if self.rigorous else Fraction(1, 2 ** (model.bits * 2 // 3))
+        rounding = 0 if self.rigorous else default_slack(model.bits)
         self.slack = Fraction(rounding if slack is None else slack)
         self.numbers = Numbers(model, screening=arithmetic == FLOAT64 and slack is None)
         self.trials: dict[Term, Trial] = {}
         self.refining = False  # whether some ∀ is being tried on many cells or points
         self._truths: dict[Term, Truth] = {}
+        self._narrowed: dict[Term, Binding] = {}
 
     def __call__(self, formula: Term) -> Truth:
         if formula not in self._truths:
             self._truths[formula] = self._decide(formula)
         return self._truths[formula]
+
+    def open(self, formula: Term) -> Binding:
+        return self._narrowed.get(formula) or opened_up(formula)
+
+    def narrow(self, formula: Term, index: int) -> None:
+        """Let this quantifier range over one of its values alone."""
+        self._narrowed[formula] = opened = _alone(formula)
+        self.numbers.assign(opened.name, along(opened.name, np.array([index])))
 
     def assign(self, name: Term, values: Array) -> None:
         """Give a variable these values, and forget all that followed from its old ones."""
@@ -100,8 +120,8 @@ class Formulas:
             gap = np.zeros(gap.shape, gap.dtype)
         allowed: Array | int = 0
         if self.slack and not exact and not np.all(gap <= 0):
-            sizes = sum(numbers.size(coerce(side)) for side in comparison.args)
-            allowed = sizes * numbers.rounded(self.slack)
+            scale = numbers.or_nan(rounding_scale(comparison, self.model.points))
+            allowed = scale * numbers.rounded(self.slack)
         true, false = (gap < 0, gap >= allowed) if op == "lt" else (gap <= allowed, gap > allowed)
         if gap.dtype == float:  # an overflow decides nothing
             true, false = true & np.isfinite(gap), false & np.isfinite(gap)
@@ -111,7 +131,7 @@ class Formulas:
         return Truth(true, false, margin)
 
     def _quantify(self, formula: Term) -> Truth:
-        opened, trial = opened_up(formula), None
+        opened, trial = self.open(formula), None
         if opened.bounds is None:
             trial = self.trials[formula] = try_everywhere(self, opened)
             self.assign(opened.name, trial.points)
@@ -139,3 +159,9 @@ def opened_up(formula: Term) -> Binding:
     """The quantifier, with a variable that has an axis of its own."""
     first = binding(formula)
     return binding(formula, index_for(first.name.sort, formula.free, *(first.bounds or [formula])))
+
+
+@cache
+def _alone(formula: Term) -> Binding:
+    """With a variable that no other range shares."""
+    return binding(formula, index_for(INT, formula.free, formula))

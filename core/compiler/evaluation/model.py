@@ -22,7 +22,7 @@ from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.exact import exact_value
 from regretcheck.proofs.kernel.terms import INT, REAL, VECTOR, Term, abstract, fresh, total
 from regretcheck.proofs.notation import dot, in_C, norm2, spine, substituted, symbol, symbols
-from regretcheck.proofs.setting import T, best, f, g, grad_f, regret, squares, x
+from regretcheck.proofs.setting import BEST_REGRET, T, best, f, g, grad_f, squares, x
 
 Definitions = Mapping[Term, Callable[..., Term]]
 
@@ -79,9 +79,7 @@ class Model:
             @cache
             def laid_out() -> Table:
                 values = np.moveaxis(read(), 0, -1) if frame.games else read()[..., None]
-                return Table(
-                    np.ascontiguousarray(values.swapaxes(0, 1) if swapped else values), origin
-                )
+                return Table(values.swapaxes(0, 1) if swapped else values, origin)
 
             return laid_out
 
@@ -92,7 +90,7 @@ class Model:
             return table(read, *origin, swapped=sequence.per_expert)
 
         values = frame.constants | {
-            regret(best): np.atleast_1d(np.asarray(run.regret, run.arithmetic.dtype)),
+            BEST_REGRET: np.atleast_1d(np.asarray(run.regret, run.arithmetic.dtype)),
             best: table(lambda: run.comparator, 1),
             row: table(lambda: array(frame.domain.rows()), 1, 1),
         }
@@ -207,7 +205,7 @@ def needs_record(statement: Term, learner: object) -> bool:
 
 @cache
 def _speaks_of_rounds(term: Term, algorithm: Algorithm | None) -> bool:
-    if term is regret(best):
+    if term is BEST_REGRET:
         return False
     if term.op == "lambda":
         return _speaks_of_rounds(term(fresh(term.label)), algorithm)

@@ -7,12 +7,13 @@ enclosure ever decides ⌈log₂(256)/2⌉ or G = 1.
 
 import math
 from fractions import Fraction
-from functools import cache, cached_property, reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
 
 from regretcheck.core.compiler.evaluation.model import Model, Table
+from regretcheck.core.compiler.evaluation.rounding import POINT_FLOOR
 from regretcheck.core.numbers.arithmetic import Array, Number, ends
 from regretcheck.proofs import notation
 from regretcheck.proofs.errors import Undecided
@@ -91,7 +92,7 @@ class Numbers:
         self.missing = set(model.incomplete)
         self.work = 0  # how many numbers have been computed
         self._screening = screening
-        self._sizes: dict[Term, Array] = {}
+        self.known[POINT_FLOOR] = self._point_floor
 
     def __call__(self, term: Term) -> Value:
         if term in self.known and not isinstance(given := self.given(term), Table):
@@ -103,8 +104,10 @@ class Numbers:
         return value
 
     def given(self, term: Term) -> Any:
-        if callable(self.known[term]):
-            self.known[term] = self.known[term]()
+        if callable(value := self.known[term]):
+            self.known[term] = value = value()
+            if isinstance(value, Table):  # so that a look-up copies whole rows of games
+                self.known[term] = value._replace(values=np.ascontiguousarray(value.values))
         return self.known[term]
 
     def or_nan(self, term: Term) -> Array:
@@ -126,7 +129,6 @@ class Numbers:
     def assign(self, name: Term, values: Array) -> None:
         if name in self.known:
             self.known = {it: self.known[it] for it in self.known if name not in it.free}
-            self._sizes = {it: self._sizes[it] for it in self._sizes if name not in it.free}
         self.known[name] = values
 
     def rounded(self, value: Value) -> Array:
@@ -135,35 +137,6 @@ class Numbers:
             return value
         return self.arithmetic.array(np.atleast_1d(np.asarray(value, dtype=object)))
 
-    def size(self, term: Term) -> Array:
-        """What the term would be if nothing in it cancelled: the scale of its rounding error."""
-        if term in self._sizes:
-            return self._sizes[term]
-        size = self._size(term)
-        if term.op == "sum" or size.size <= MOST_KEPT:
-            self._sizes[term] = size
-        return size
-
-    def _size(self, term: Term) -> Array:
-        if term.op in ("add", "sub") and not _as_power(term):
-            return self.size(term.args[0]) + self.size(term.args[1])
-        if term.op == "mul":
-            return self._product(term, *map(self.size, term.args))
-        if term.op == "neg":
-            return self.size(term.args[0])
-        if (
-            term.op == "apply"
-            and spine(term)[0] not in (norm_inf, *self.model.values)
-            and spine(term)[0].op == "symbol"
-        ):
-            return self.size(self.model.meaning(*spine(term)))
-        if spine(term)[0] in self.model.points:
-            return abs(self(term)) + self._point_floor
-        if term.op == "sum" and term not in self.model.values:
-            return self.rounded(self._sum(term, self.size))
-        return abs(self.rounded(self(term))) + (term.op in ("ln", "log2"))
-
-    @cached_property
     def _point_floor(self) -> Array:
         """A point that should be 0 is off by some roundings of D, which the slack must cover.
 
@@ -172,8 +145,9 @@ class Numbers:
         reach, largest = self.rounded(self(D)), []
         if self._screening:
             for name in self.model.points & self.known.keys():
-                values = abs(self.given(name).values)
-                largest.append(np.nanmax(values.reshape(-1, values.shape[-1]), axis=0))
+                table = self.known[name]
+                values = (table() if callable(table) else table).values
+                largest.append(np.fmax.reduce(abs(values), axis=tuple(range(values.ndim - 1))))
             reach = np.minimum(reach, np.max(largest, axis=0))
         return reach * self.rounded(Fraction(64, 2 ** (self.model.bits // 3)))
 
@@ -181,11 +155,13 @@ class Numbers:
         if term.op == "number":
             return int(term.label[0]) if term.sort == INT else term.label[0]
         if term.op == "sum":
-            return self._sum(term, self)
+            return self._sum(term)
         if term.op == "apply" and term.args[0] is norm_inf:
             return self._largest(term)
         if term.op == "add" and (arguments := _as_power(term)):
             return self._power(*arguments)
+        if term.op == "max" and term.args[1].op == "neg" and term.args[1].args[0] is term.args[0]:
+            return abs(self(term.args[0]))
         if term.op in ("apply", "symbol"):
             return self._look_up(*spine(term))
         distinct = {arg: self(arg) for arg in dict.fromkeys(term.args)}
@@ -307,13 +283,13 @@ class Numbers:
         _require_room(index, first, last)
         return np.asarray((first <= index) & (index <= last))
 
-    def _sum(self, term: Term, evaluate: Any) -> Value:
+    def _sum(self, term: Term) -> Value:
         low, high, summand = term.args
         name = index_for(INT, term.free, low, high)
         count = len(self.indices(name, low, high))
         if count == 0:
             return Fraction(0)
-        summands = spanning(name, self.rounded(evaluate(instance(summand, name))), count)
+        summands = spanning(name, self.rounded(self(instance(summand, name))), count)
         first, last = self.integers(low), self.integers(high)
         if first.size > 1:
             return np.where(self.inside(name, low, high), summands, self.rounded(0)).sum(axis=0)

@@ -11,6 +11,7 @@ from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.rounding import Digits, exact_game
 from regretcheck.adversaries.search.scoring import Scorer
 from regretcheck.adversaries.target import Target
+from regretcheck.notation import dot, g, norm2, points, rounds, x
 from regretcheck.proofs.catalogue import CLAIMS
 
 FIXES = [
@@ -55,23 +56,32 @@ def test_few_digits_still_give_a_valid_game_nearby():
 
 
 @pytest.mark.parametrize(
-    ("claim", "learner", "batched"),
+    ("claim", "learner", "long"),
     [
-        ("theorem", None, True),
-        ("theorem", "repaired", True),
-        ("adagrad-bound", None, True),
+        ("theorem", None, False),
+        ("theorem", "repaired", False),
+        ("adagrad-bound", None, False),
         ("adagrad-bound", "ogd", False),
         ("lemma-5", None, False),
+        ("lemma-5-repaired", None, False),
+        ("lemma-5-repaired", None, True),
+        ("lemma-2", None, True),
+        (rounds(lambda t: points(lambda u: dot(g(t), u - x(t)) <= norm2(u) + 0.9**t)), "ogd", True),
+        *(pytest.param(id, None, True, marks=pytest.mark.full) for id in ("lemma-4", "eq-5.4.8")),
     ],
 )
-def test_a_batch_has_the_margins_of_its_single_games(claim, learner, batched):
-    target, pins = Target.of(claim, learner), Pins.of({"T": 20, "d": 2, "G": 0.1, "D": 1})
-    scorer, rng = Scorer(target, pins), np.random.default_rng(1)
-    batch = draw_genes(rng, draw_shape(rng, pins), 20)
+@pytest.mark.parametrize("domain", ["box", pytest.param("ball", marks=pytest.mark.full)])
+def test_a_batch_has_the_margins_of_its_single_games(claim, learner, long, domain):
+    pins = Pins.of({"T": 20, "d": 2, "G": 0.1, "D": 1, "domain": domain})
+    target, rng = Target.of(claim, learner), np.random.default_rng(1)
+    scorer, batch = Scorer(target, pins, long), draw_genes(rng, draw_shape(rng, pins), 20)
     margins = scorer.margins(batch)
     games = [exact_game(batch[n : n + 1], scorer.decode(batch[n : n + 1]), pins) for n in range(20)]
-    assert scorer.batched == batched
-    assert margins == pytest.approx([target.assess(game).margin for game in games], abs=1e-4)
+    assert scorer.batched
+    alone = np.array([target.assess(game).margin for game in games])
+    # A margin is relative, so the point of the largest gap need not have the largest margin.
+    assert margins == pytest.approx(alone, abs=1e-2 if claim == "lemma-4" else 1e-4)
+    assert list(margins > 0) == list(alone > 0)
 
 
 def test_pins_are_read_as_people_type_them():
