@@ -102,15 +102,15 @@ def in_c(work: Workload) -> Array:
         *(array.ctypes for array in arrays),
     )
     if N == 1:
-        return np.array([_library().play(*arguments)])
+        return np.array([library("learner_baseline.c").play(*arguments)])
     suffered = np.empty(N)
-    _library().play_batch(N, L, *arguments, suffered.ctypes)
+    library("learner_baseline.c").play_batch(N, L, *arguments, suffered.ctypes)
     return suffered
 
 
 @cache
-def _library() -> ctypes.CDLL:
-    source = Path(__file__).with_name("learner_baseline.c")
+def library(name: str) -> ctypes.CDLL:
+    source = Path(__file__).with_name(name)
     with tempfile.TemporaryDirectory() as folder:
         built = f"{folder}/baseline.so"
         flags = ["-O3", "-march=native", "-shared", "-fPIC"]
