@@ -1,9 +1,12 @@
 """One statement on one game, as a result that people and programs can read."""
 
 import math
+import re
+import shlex
 import textwrap
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from os import PathLike
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +18,7 @@ from regretcheck.core.compiler.evaluation import Assessment, Case
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.gamefile import game_to_json
 from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.loading import file_of, is_built_in
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic
 from regretcheck.core.numbers.digits import certain_digits, telling_digits
 from regretcheck.core.runs.run import Progress
@@ -60,6 +64,20 @@ class Replay:
         """The claim's id, or else the statement."""
         bound = self.game.bound and f"R ≤ {self.game.bound}"
         return self.game.claim or bound or str(self.statement)
+
+    @property
+    def file_stem(self) -> str:
+        name = (self.game.claim or self.learner).rpartition(".py:")[2]
+        return re.sub(r"[^\w.]+", "-", name).strip(".-")[:80] or "game"
+
+    def command(self, path: str | PathLike[str]) -> str:
+        """The command that replays the game from this file."""
+        game, words = self.game, ["regretcheck", "replay", str(path)]
+        words += ["--claim", str(game.claim)] * bool(file_of(game.claim))
+        words += (
+            ["--learner", game.learner] if game.learner and not is_built_in(game.learner) else []
+        )
+        return shlex.join(words)
 
     def to_json(self) -> dict[str, Any]:
         return {

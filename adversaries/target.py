@@ -11,13 +11,13 @@ from regretcheck.core.games.game import Game
 from regretcheck.core.learners.faults import Unfit
 from regretcheck.core.learners.loading import (
     claim_named_in,
+    file_of,
     is_built_in,
     learner_name,
     learner_named_in,
     learner_of,
     load_claim,
     load_learner,
-    names_a_file,
 )
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic
@@ -69,7 +69,7 @@ class Target:
                 raise InputError(
                     f"{given.id} is informal, so no game can break it. {given.reading}"
                 )
-            name = claim if isinstance(claim, str) and names_a_file(claim) else _name_of(given)
+            name = claim if isinstance(claim, str) and file_of(claim) else _name_of(given)
             # Another learner plays in place of the claim's own, and so in place of its equations.
             hypotheses = Hypotheses(hand_written(given.theory, player))
             return Target(given.statement, player, given, name, hypotheses=hypotheses)

@@ -35,14 +35,14 @@ if TYPE_CHECKING:
     from regretcheck.core.runs.play import play_arrays as play_arrays
     from regretcheck.core.runs.run import Run as Run
     from regretcheck.explanation import explain as explain
+    from regretcheck.exporting import export_coq as export_coq
+    from regretcheck.exporting import export_proofs as export_proofs
     from regretcheck.proofs.algorithms.algorithm import Algorithm as Algorithm
     from regretcheck.proofs.catalogue import CLAIMS as CLAIMS
     from regretcheck.proofs.catalogue import LEARNERS as LEARNERS
     from regretcheck.proofs.claims import Claim as Claim
     from regretcheck.proofs.errors import InputError as InputError
     from regretcheck.proofs.errors import Undecided as Undecided
-    from regretcheck.proofs.export.coq import export_coq as export_coq
-    from regretcheck.proofs.export.data import export_proofs as export_proofs
     from regretcheck.proofs.export.data import load_proofs as load_proofs
     from regretcheck.property_tests.conformance.for_pytest import (
         conformance_tests as conformance_tests,
@@ -88,8 +88,8 @@ _HOMES = {
     "SearchResult": "adversaries.search.result",
     "replay": "refuting",
     "search": "refuting",
-    "export_coq": "proofs.export.coq",
-    "export_proofs": "proofs.export.data",
+    "export_coq": "exporting",
+    "export_proofs": "exporting",
     "load_proofs": "proofs.export.data",
     "verify": "verification",
     "compare": "comparison",

@@ -16,6 +16,7 @@ from regretcheck.commands.terminal import Exit, print_json
 from regretcheck.commands.test import test
 from regretcheck.commands.vectors import vectors
 from regretcheck.commands.verify import verify
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.proofs.errors import InputError, Undecided
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -41,6 +42,8 @@ def main() -> None:
         app()
     except (InputError, OSError) as error:
         _stop(Exit.BAD_INPUT, "error", str(error))
+    except Misbehaved as fault:
+        _stop(Exit.FINDING, "misbehaved", str(fault), round=fault.round)
     except Undecided as error:
         _stop(Exit.UNDECIDED, "undecided", str(error))
     except Exception as error:
@@ -48,8 +51,8 @@ def main() -> None:
         _stop(Exit.INTERNAL_ERROR, "error", f"a fault in regretcheck, and no finding: {error!r}")
 
 
-def _stop(code: Exit, kind: str, message: str) -> NoReturn:
+def _stop(code: Exit, kind: str, message: str, **details: object) -> NoReturn:
     print(f"{kind}: {message}", file=sys.stderr)
     if "--json" in sys.argv:
-        print_json({kind: message})
+        print_json({kind: message, **details})
     sys.exit(code)

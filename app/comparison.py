@@ -14,6 +14,7 @@ from regretcheck.core.data.regression import Regression, ridge_regression
 from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.games.gamefile import load_game
 from regretcheck.core.games.script import Script
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.loading import learner_name, load_learner
 from regretcheck.core.learners.machine import check_fit, layout_for
 from regretcheck.core.learners.stepwise import Factory
@@ -31,7 +32,6 @@ from regretcheck.core.runs.estimate import FLOAT_RANGE, fits_floats
 from regretcheck.core.runs.guarantees import Guarantee, guarantee
 from regretcheck.core.runs.measure import measure
 from regretcheck.core.runs.run import Deferred, Progress, Run
-from regretcheck.core.runs.transcript import Misbehaved
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import InputError, Undecided
@@ -83,7 +83,7 @@ class Comparison:
 
     def plot(self, path: str | PathLike[str], force: bool = False) -> None:
         """Save regret against rounds. An existing file is replaced only under `force`."""
-        from regretcheck import plots
+        from regretcheck.reports import plots
 
         plots.save(plots.regret_figure(self), Path(path), force)
 

@@ -9,11 +9,13 @@ from regretcheck.core.games.game import Game
 from regretcheck.core.games.gamefile import load_game
 from regretcheck.core.learners.loading import (
     claim_named_in,
+    file_of,
     learner_named_in,
     learner_of,
     load_learner,
 )
 from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.output import Output, check_all, unless_forced
 from regretcheck.core.runs.measure import Measurement, measure
 from regretcheck.core.runs.run import Progress
 from regretcheck.core.runs.trace import trace_writer
@@ -33,9 +35,11 @@ def run(
     for that accuracy. `trace` names a CSV file for the plays and gradients, which is replaced only
     under `force`.
     """
+    output = Output(Path(trace), unless_forced(force)) if trace else None
+    check_all(output, inputs=[None if isinstance(game, Game) else game, file_of(learner)])
     game = game if isinstance(game, Game) else load_game(game)
     factory = load_learner(learner or learner_named_in(game) or learner_of(claim_named_in(game)))
     digits = max(17, int((bits or 0) * log10(2)))
-    writer = trace_writer(Path(trace), game.dimension, digits, force) if trace else nullcontext()
+    writer = trace_writer(output, game.dimension, digits) if output else nullcontext()
     with writer as watch:
         return measure(game, factory, bits, progress, watch)

@@ -43,6 +43,10 @@ class Status(NamedTuple):
     games: int
     ratio: float | None
 
+    def __str__(self) -> str:
+        tightest = "" if self.ratio is None else f", tightest ratio {self.ratio:.4g}"
+        return f"{self.games:,} games{tightest}"
+
 
 class Dispatcher:
     """Reports are taken in the order of their tasks. With a budget in games, the number of tasks

@@ -1,15 +1,15 @@
 """`regretcheck compare`: several learners on one game or data file."""
 
 import math
-import sys
-from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from regretcheck.commands.terminal import Exit, JsonFlag, print_json, progress_bar
+from regretcheck.commands.terminal import Exit, JsonFlag, conclude, progress_bar
+from regretcheck.core.output import check_all
 
 if TYPE_CHECKING:
     from regretcheck.comparison import Comparison, Standing
@@ -42,29 +42,18 @@ def compare(
 ) -> None:
     """Play several learners, and print the regret, the proved bound and the time of each."""
     from regretcheck import comparison
-    from regretcheck.core.runs.transcript import Misbehaved
 
     if plot:
-        from regretcheck.plots import check_destination
+        from regretcheck.reports.plots import plot_file
 
-        check_destination(plot, force)
-    try:
-        # What a user's learner prints must not end up in the result.
-        with progress_bar("Compiling and playing") as progress, redirect_stdout(sys.stderr):
-            result = comparison.compare(
-                file, learner or (), target=target, ridge=ridge, radius=radius, progress=progress
-            )
-    except Misbehaved as fault:
-        print(f"misbehaved: {fault}", file=sys.stderr)
-        if as_json:
-            print_json({"misbehaved": str(fault), "round": fault.round})
-        raise typer.Exit(Exit.FINDING) from None
-    if plot:
-        result.plot(plot, force)
-    if as_json:
-        print_json(_to_json(result))
-    else:
-        print(*_introduction(result), "", *_table(result), sep="\n")
+        check_all(plot_file(plot, force), inputs=[file])
+    with progress_bar("Compiling and playing") as progress:
+        result = comparison.compare(
+            file, learner or (), target=target, ridge=ridge, radius=radius, progress=progress
+        )
+    text = "\n".join([*_introduction(result), "", *_table(result)])
+    save = partial(result.plot, plot, force) if plot else None
+    conclude(Exit.OK, _to_json(result) if as_json else text, save)
 
 
 def _introduction(result: "Comparison") -> list[str]:

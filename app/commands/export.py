@@ -25,30 +25,15 @@ def export(
     as_json: JsonFlag = False,
 ) -> None:
     """Write the proofs as Coq source, or as data."""
-    from regretcheck.proofs.export.coq import FILES, coq_project, require_room
-    from regretcheck.proofs.export.data import proofs_json
-    from regretcheck.proofs.export.files import require_replaceable, write_files
+    from regretcheck.exporting import Export
     from regretcheck.proofs.export.theorems import derivations, replay
 
     if coq is None and proofs is None:
         raise InputError("say what to write: --coq DIR, --proofs FILE, or both")
-    if coq:
-        require_room(coq)
-    if proofs:
-        require_replaceable(proofs)
-    if coq and proofs:
-        taken = {coq.resolve(), *coq.resolve().parents, *((coq / n).resolve() for n in FILES)}
-        if proofs.resolve() in taken:
-            raise InputError(f"the Coq project needs the path {proofs}. Give --proofs another")
-
+    destination = Export(coq, proofs)
     with progress_bar("Replaying and translating the proofs"):
         theorems, rejected = replay(claims or None)
-        contents: dict[Path, str] = {}
-        if coq and theorems:
-            contents |= {coq / name: text for name, text in coq_project(theorems).items()}
-        if proofs and theorems:
-            contents[proofs] = proofs_json(theorems)
-    files = write_files(contents)
+        files = destination.write(theorems) if theorems else []
 
     lemmas = len(derivations(theorems))
     if as_json:

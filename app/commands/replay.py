@@ -1,13 +1,11 @@
 """`regretcheck replay`: does the claim hold on this game?"""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from regretcheck.commands.terminal import Exit, JsonFlag, print_json, progress_bar
+from regretcheck.commands.terminal import Exit, JsonFlag, conclude, progress_bar
 
 EXITS = {
     "holds": Exit.OK,
@@ -29,11 +27,6 @@ def replay(
     """Decide a claim on one game in ball arithmetic, and show where and by how much it fails."""
     from regretcheck import refuting
 
-    # What a user's learner prints must not end up in the result.
-    with progress_bar("Replaying") as progress, redirect_stdout(sys.stderr):
+    with progress_bar("Replaying") as progress:
         result = refuting.replay(game, claim, learner=learner, bound=bound, progress=progress)
-    if as_json:
-        print_json(result.to_json())
-    else:
-        print(result)
-    raise typer.Exit(EXITS[result.outcome])
+    conclude(EXITS[result.outcome], result.to_json() if as_json else str(result))

@@ -1,14 +1,12 @@
 """`regretcheck run`: a learner's regret on one game."""
 
-import sys
-from contextlib import redirect_stdout
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from regretcheck.commands.terminal import Exit, JsonFlag, print_json, progress_bar
+from regretcheck.commands.terminal import JsonFlag, print_json, progress_bar
 
 if TYPE_CHECKING:
     from regretcheck.core.runs.measure import Measurement
@@ -34,17 +32,9 @@ def run(
 ) -> None:
     """Play a game and print the regret, with no digit that rounding leaves in doubt."""
     from regretcheck import running
-    from regretcheck.core.runs.transcript import Misbehaved
 
-    try:
-        # What a user's learner prints must not end up in the result.
-        with progress_bar("Playing") as progress, redirect_stdout(sys.stderr):
-            result = running.run(game, learner, bits, trace, force, progress)
-    except Misbehaved as fault:
-        print(f"misbehaved: {fault}", file=sys.stderr)
-        if as_json:
-            print_json({"learner": learner, "misbehaved": str(fault), "round": fault.round})
-        raise typer.Exit(Exit.FINDING) from None
+    with progress_bar("Playing") as progress:
+        result = running.run(game, learner, bits, trace, force, progress)
     if as_json:
         print_json(_to_json(result, as_strings=bits is not None))
     else:

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-import os
 import re
-import shlex
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
-from itertools import count
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
+from uuid import uuid4
 
 import typer
 
-from regretcheck.commands.terminal import Exit, HtmlFile, JsonFlag, console, print_json
+from regretcheck.commands.terminal import (
+    Exit,
+    HtmlFile,
+    JsonFlag,
+    conclude,
+    progress_bar,
+    report_file,
+)
+from regretcheck.core.output import Output, check_all, write, write_anew
 from regretcheck.proofs.errors import InputError
 
 if TYPE_CHECKING:
-    from regretcheck.adversaries.search.dispatch import Status
     from regretcheck.adversaries.search.result import SearchResult
 
 # For each outcome, the exit code and the last word of the default file name.
@@ -29,7 +31,6 @@ OUTCOMES = {
     "undecided": (Exit.UNDECIDED, "candidate"),
     "nothing-found": (Exit.OK, "tightest"),
 }
-SECONDS_BETWEEN_LINES = 2
 
 
 def search(
@@ -61,11 +62,12 @@ def search(
     """Look for a small certified counterexample, or else for the tightest game."""
     from regretcheck import refuting
     from regretcheck.adversaries.search.result import Interrupted
+    from regretcheck.core.games.gamefile import game_to_text
 
-    _check_destination(out)
+    game_file, page = Output(out, _unless_a_game) if out else None, report_file(html)
+    check_all(game_file or Output(Path(uuid4().hex), _unless_a_game), page)
     try:
-        # What a user's learner prints must not end up in the result.
-        with _status_line() as progress, redirect_stdout(sys.stderr):
+        with progress_bar("Searching") as report:
             result = refuting.search(
                 claim,
                 learner=learner,
@@ -77,21 +79,26 @@ def search(
                 longest=longest,
                 workers=workers,
                 scheduler=scheduler,
-                progress=progress,
+                progress=lambda status: report(status.done, 1, str(status)),
             )
     except Interrupted as interrupt:
         result = interrupt.result
-    path = _save(result, out)
-    command = _replay_command(result, path)
-    if as_json:
-        print_json(result.to_json() | {"file": str(path), "replay": command})
-    else:
-        print(f"{result}\nSaved the game. To replay it: {command}")
-    if html:
-        from regretcheck.reports.results import search_page
+    path, command, errors = None, "", []
+    try:
+        command = result.best.command(path := _save(result, game_file))
+        closing = f"Saved the game. To replay it: {command}"
+    except InputError as error:
+        closing, errors = game_to_text(result.game), [str(error)]
 
-        html.write_text(search_page(result, command), encoding="utf-8")
-    raise typer.Exit(Exit.INTERRUPTED if result.interrupted else OUTCOMES[result.outcome][0])
+    def save_page() -> None:
+        if page:
+            from regretcheck.reports.results import search_page
+
+            write({page: search_page(result, command)})
+
+    code = Exit.INTERRUPTED if result.interrupted else OUTCOMES[result.outcome][0]
+    data = result.to_json() | {"file": path and str(path), "replay": command}
+    conclude(code, data if as_json else f"{result}\n{closing}", save_page, errors=errors)
 
 
 def _pins(text: str) -> Iterator[tuple[str, str]]:
@@ -103,61 +110,20 @@ def _pins(text: str) -> Iterator[tuple[str, str]]:
         yield name, value
 
 
-def _check_destination(out: Path | None) -> None:
-    """Refuse before the search, so that neither its result nor a user's file is lost."""
+def _unless_a_game(path: Path) -> str:
     from regretcheck.core.games.gamefile import load_game
 
-    folder = out.parent if out else Path.cwd()
-    if not folder.is_dir() or not os.access(out if out and out.exists() else folder, os.W_OK):
-        raise InputError(f"cannot write to {out or folder}: choose another place with --out")
-    if out and out.is_dir():
-        raise InputError(f"--out takes a file name, and {out} is a folder")
-    if out and out.is_file() and out.stat().st_size:
-        try:
-            load_game(out)
-        except InputError:
-            raise InputError(f"--out would replace {out}, which is no game file") from None
+    try:
+        load_game(path)
+    except InputError:
+        return "exists and is no game file: choose another place with --out"
+    return ""
 
 
-def _save(result: SearchResult, out: Path | None) -> Path:
-    from regretcheck.core.games.gamefile import save_game
+def _save(result: SearchResult, output: Output | None) -> Path:
+    from regretcheck.core.games.gamefile import game_to_text
 
-    name = re.sub(r"[^\w.]+", "-", (result.game.claim or result.best.learner).rpartition(".py:")[2])
-    for number in count(1):
-        if out is not None:
-            break
-        new = Path(f"{name}-{OUTCOMES[result.outcome][1]}{f'-{number}' * (number > 1)}.json")
-        with suppress(FileExistsError):
-            new.touch(exist_ok=False)
-            out = new
-    assert out is not None
-    save_game(result.game, out)
-    return out
-
-
-def _replay_command(result: SearchResult, path: Path) -> str:
-    from regretcheck.core.learners.loading import is_built_in, names_a_file
-
-    game, words = result.game, ["regretcheck", "replay", str(path)]
-    words += ["--claim", game.claim] if game.claim and names_a_file(game.claim) else []
-    words += ["--learner", game.learner] if game.learner and not is_built_in(game.learner) else []
-    return shlex.join(words)
-
-
-@contextmanager
-def _status_line() -> Iterator[Callable[[Status], None]]:
-    """Progress on standard error: in place on a terminal, and else a line now and then."""
-    errors, last = console(stderr=True), time.monotonic()
-
-    with errors.status("Searching") as spinner:
-
-        def show(status: Status) -> None:
-            nonlocal last
-            tightest = "" if status.ratio is None else f", tightest ratio {status.ratio:.4g}"
-            line = f"{status.done:4.0%} of the budget: {status.games:,} games{tightest}"
-            spinner.update(line)
-            if not errors.is_terminal and time.monotonic() > last + SECONDS_BETWEEN_LINES:
-                errors.print(line)
-                last = time.monotonic()
-
-        yield show
+    if output:
+        return write({output: game_to_text(result.game)})[0]
+    name = f"{result.best.file_stem}-{OUTCOMES[result.outcome][1]}.json"
+    return write_anew(Path(name), game_to_text(result.game))

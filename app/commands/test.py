@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from regretcheck.commands.terminal import Exit, HtmlFile, JsonFlag, print_json, progress_bar
+from regretcheck.commands.terminal import (
+    Exit,
+    HtmlFile,
+    JsonFlag,
+    conclude,
+    progress_bar,
+    report_file,
+)
+from regretcheck.core.output import check_all, write
 from regretcheck.proofs.errors import InputError
 
 _EXITS = {"passed": Exit.OK, "failed": Exit.FINDING, "undecided": Exit.UNDECIDED}
@@ -42,6 +50,7 @@ def test(
         raise InputError("give one subject: FILE.py:NAME, --command CMD or --trace FILE")
     if trace and not game:
         raise InputError("--trace needs --game, the game that was played")
+    check_all(page := report_file(html), inputs=[trace, game])
     from regretcheck.property_tests.conformance.suite import check_learner, check_program
     from regretcheck.property_tests.conformance.traces import check_trace
 
@@ -65,12 +74,11 @@ def test(
                 out=out,
                 progress=progress,
             )
-    if as_json:
-        print_json(report.to_json())
-    else:
-        print(report)
-    if html:
-        from regretcheck.reports.results import conformance_page
 
-        html.write_text(conformance_page(report), encoding="utf-8")
-    raise typer.Exit(_EXITS[report.verdict])
+    def save_page() -> None:
+        if page:
+            from regretcheck.reports.results import conformance_page
+
+            write({page: conformance_page(report)})
+
+    conclude(_EXITS[report.verdict], report.to_json() if as_json else str(report), save_page)

@@ -10,10 +10,11 @@ from regretcheck.commands.terminal import (
     HtmlFile,
     JsonFlag,
     LatexFile,
-    console,
-    print_json,
+    conclude,
     progress_bar,
+    report_file,
 )
+from regretcheck.core.output import check_all, write
 
 COLOURS = {
     "proved": "green",
@@ -39,27 +40,29 @@ def verify(
     """Replay each proof and certify each counterexample, and print the verdicts."""
     from regretcheck import verification
 
+    page, source = report_file(html), report_file(latex)
+    check_all(page, source)
     with progress_bar("Checking") as progress:
         result = verification.verify(
             *claims or (), steps=steps, cited=cited, test=test, seed=seed, progress=progress
         )
         whole = verification.completed(result, progress) if html or latex else result
-    if as_json:
-        print_json(result.to_json())
-    else:
-        table = Text(str(result))
-        for verdict, colour in COLOURS.items():
-            table.highlight_regex(f"  {verdict}  ", f"bold {colour}")
-        console().print(table, soft_wrap=True)
-    if html:
-        from regretcheck.reports.verdicts import verdicts_page
+    table = Text(str(result))
+    for verdict, colour in COLOURS.items():
+        table.highlight_regex(f"  {verdict}  ", f"bold {colour}")
 
-        html.write_text(verdicts_page(whole), encoding="utf-8")
-    if latex:
-        from regretcheck.reports.erratum import erratum
+    def save_reports() -> None:
+        if page:
+            from regretcheck.reports.verdicts import verdicts_page
 
-        latex.write_text(erratum(whole), encoding="utf-8")
+            write({page: verdicts_page(whole)})
+        if source:
+            from regretcheck.reports.erratum import erratum
+
+            write({source: erratum(whole)})
+
     # The cited bounds that lack a proof count only where they are asked for by name.
     counted = [f for f in result if f.claim.kind != "cited" or not cited]
     undecided = any(finding.verdict == "undecided" for finding in counted)
-    raise typer.Exit(Exit.FINDING if whole.failed else Exit.UNDECIDED if undecided else Exit.OK)
+    code = Exit.FINDING if whole.failed else Exit.UNDECIDED if undecided else Exit.OK
+    conclude(code, result.to_json() if as_json else table, save_reports)

@@ -14,6 +14,7 @@ from regretcheck.core.games.domain import Domain, Point
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.kinds import KINDS
 from regretcheck.core.games.losses import MAX_NESTING, MAX_NUMBERS, Block, Loss
+from regretcheck.core.output import Output, unless_forced, write
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.rationals import excerpt, rational, to_text
 
@@ -40,11 +41,16 @@ def load_game(path: str | PathLike[str]) -> Game:
 
 
 def save_game(game: Game, path: str | PathLike[str]) -> None:
-    """Write a game file, one loss a line. It replaces any file at that path."""
+    """Write a game file. It replaces any file at that path."""
+    write({Output(Path(path), unless_forced(True)): game_to_text(game)})
+
+
+def game_to_text(game: Game) -> str:
+    """One loss a line."""
     fields = game_to_json(game)
     losses = ",\n".join(f"  {json.dumps(loss)}" for loss in fields.pop("losses"))
     head = "".join(f" {json.dumps(key)}: {json.dumps(value)},\n" for key, value in fields.items())
-    Path(path).write_text(f'{{\n{head} "losses": [\n{losses}\n ]\n}}\n', encoding="utf-8")
+    return f'{{\n{head} "losses": [\n{losses}\n ]\n}}\n'
 
 
 def game_to_json(game: Game) -> dict[str, Any]:

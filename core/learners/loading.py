@@ -45,8 +45,10 @@ def is_built_in(name: str) -> bool:
     return name.partition(":")[0].strip().lower() in LEARNERS
 
 
-def names_a_file(name: str) -> bool:
-    return bool(_IN_FILE.fullmatch(name))
+def file_of(name: object) -> str | None:
+    """The FILE.py of a name FILE.py:NAME."""
+    found = _IN_FILE.fullmatch(name) if isinstance(name, str) else None
+    return found["file"] if found else None
 
 
 def names_a_learner(name: str) -> bool:
@@ -68,7 +70,7 @@ def learner_named_in(game: Game) -> str | None:
 
 def claim_named_in(game: Game) -> Claim | None:
     """The claim that a witness is about, unless loading it would run a file."""
-    if game.claim is not None and names_a_file(game.claim):
+    if game.claim is not None and file_of(game.claim):
         raise InputError(
             f"the game names the claim {excerpt(game.claim)}, which is not built in. A game "
             "file never runs code: if you trust that file, name it with --claim FILE.py:ID"

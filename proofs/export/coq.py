@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from importlib.resources import files
-from os import PathLike
-from pathlib import Path
 
-from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.export.coq_proofs import proofs_file
 from regretcheck.proofs.export.coq_statements import statements_file
 from regretcheck.proofs.export.coq_terms import CoqPrinter, Names
-from regretcheck.proofs.export.files import require_replaceable, sealed, write_files
-from regretcheck.proofs.export.theorems import Derivation, Selection, Theorem, derivations, select
+from regretcheck.proofs.export.seals import sealed
+from regretcheck.proofs.export.theorems import Derivation, Theorem, derivations
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import ABBREVIATIONS, GLYPHS, subterms
 
@@ -48,25 +45,6 @@ Definition everything := (
 
 Print Assumptions everything.
 """
-
-
-def export_coq(directory: str | PathLike[str], claims: Selection = None) -> list[Path]:
-    """Write a project that `make -C directory` checks, and return the paths of its files.
-
-    `claims` are ids, `Claim`s or loaded theorems: by default, all that the catalogue proves.
-    """
-    require_room(Path(directory))
-    project = coq_project(select(claims))
-    return write_files({Path(directory, name): text for name, text in project.items()})
-
-
-def require_room(directory: Path) -> None:
-    """Nothing of the user's is in the way of the project."""
-    for name in FILES:
-        require_replaceable(directory / name)
-    for path in directory.glob("*"):
-        if path.name in ("GNUmakefile", "makefile"):
-            raise InputError(f"make would run {path}, and not Coq. Export to another place")
 
 
 def coq_project(theorems: Sequence[Theorem]) -> dict[str, str]:

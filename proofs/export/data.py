@@ -3,21 +3,18 @@
 import json
 from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Literal, TypeVar
 
 from pydantic import ValidationError
 
 from regretcheck.proofs.errors import InputError
-from regretcheck.proofs.export.files import require_replaceable, sealed, write_files
+from regretcheck.proofs.export.seals import sealed
 from regretcheck.proofs.export.term_table import Position, Record, Row, TermTable, read_terms
 from regretcheck.proofs.export.theorems import (
     Derivation,
     Library,
-    Selection,
     Theorem,
     derivations,
-    select,
 )
 from regretcheck.proofs.kernel.replay import Proof, Step
 from regretcheck.proofs.kernel.terms import Rejected, Term, require
@@ -70,12 +67,6 @@ class Document(Record):
     theories: list[TheoryData]
     proofs: list[ProofData]
     terms: list[Row]
-
-
-def export_proofs(path: str | PathLike[str], claims: Selection = None) -> Path:
-    """Write the proofs of `claims`, by default all that the catalogue proves, as JSON."""
-    require_replaceable(Path(path))
-    return write_files({Path(path): proofs_json(select(claims))})[0]
 
 
 def proofs_json(theorems: Sequence[Theorem]) -> str:

@@ -6,8 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from regretcheck.core.games.gamefile import game_to_json, save_game
+from regretcheck.core.games.gamefile import game_to_json, game_to_text
 from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.output import write_anew
+from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.checks import Standard
 from regretcheck.property_tests.conformance.diagnosis import diagnose
@@ -94,13 +96,10 @@ class Inquiry:
         failure = Failure(check, fault, case.name, content, case.rounds)
         if self.options.out is None:
             return replace(failure, command=self._command(self.options))
-        # The name follows from the content, so no other game is ever overwritten.
         digest = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:10]
-        path = Path(self.options.out, f"{check}-{digest}.json")
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            save_game(game, path)
-        except OSError as error:
+            path = write_anew(Path(self.options.out, f"{check}-{digest}.json"), game_to_text(game))
+        except InputError as error:
             self.notes.append(f"the failing game could not be saved: {error}")
             return replace(failure, command=self._command(self.options))
         rounds = case.rounds if case.rounds < case.game.horizon else None

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from regretcheck.proofs.errors import InputError
+from regretcheck.core.output import Output, unless_forced, write
 from regretcheck.property_tests.conformance.agreement import PRECISIONS, WIDEST, Yardstick
 from regretcheck.property_tests.conformance.cases import Case, Catalogue
 from regretcheck.property_tests.conformance.checks import Standard
@@ -92,13 +92,11 @@ def write_vectors(
         if progress:
             progress(done, sum(case.rounds for case in cases))
     files = {Path(out, name): f"{text}\n".encode() for name, text in texts.items()}
-    for path, content in files.items():
-        if path.exists() and path.read_bytes() != content and not force:
-            raise InputError(f"{path} exists and differs: choose another folder, or pass --force")
-    Path(out).mkdir(parents=True, exist_ok=True)
-    for path, content in files.items():
-        path.write_bytes(content)
-    return list(files)[1:]
+
+    def unless_the_same(path: Path) -> str:
+        return "" if path.read_bytes() == files[path] else unless_forced(force)(path)
+
+    return write({Output(it, unless_the_same, new_folder=True): files[it] for it in files})[1:]
 
 
 def make_vector(standard: Standard, case: Case) -> Vector:

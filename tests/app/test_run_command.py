@@ -97,7 +97,7 @@ def test_a_trace_replaces_a_file_only_under_force_and_only_when_it_is_whole(run,
     assert run("--trace", "kept.csv")[0] == 2
     code, _, errors = run("--trace", "kept.csv", "--force", "--learner", "mine.py:Mine")
     assert code == 1 and "ZeroDivisionError" in errors and "round 1" in errors
-    assert kept.read_text() == "precious" and not list(tmp_path.glob(".trace*"))
+    assert kept.read_text() == "precious" and not list(tmp_path.glob(".draft*"))
     assert run("--trace", "kept.csv", "--force")[0] == 0
     assert kept.read_text().startswith("x1,x2,x3,g1,g2,g3\n")
 

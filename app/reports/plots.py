@@ -1,6 +1,5 @@
 """Figures, drawn with no display and no global state."""
 
-from io import BytesIO
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +9,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from regretcheck.core.output import Output, unless_forced
 from regretcheck.proofs.errors import InputError
 
 if TYPE_CHECKING:
@@ -75,21 +75,16 @@ def regret_figure(comparison: "Comparison") -> Figure:
     return figure
 
 
-def check_destination(path: Path, force: bool = False) -> None:
+def plot_file(path: Path, force: bool = False) -> Output:
     if path.suffix.lower().lstrip(".") not in FORMATS:
         raise InputError(f"a plot's name must end in .png, .svg or .pdf, and {path} does not")
-    if not path.parent.is_dir() or path.is_dir():
-        raise InputError(f"cannot write {path}: it must name a file in an existing folder")
-    if path.exists() and path.stat().st_size and not force:
-        raise InputError(f"{path} exists: choose another name, or pass --force")
+    return Output(path, unless_forced(force))
 
 
 def save(figure: Figure, path: Path, force: bool = False) -> None:
     """The same figure gives the same SVG, so a redrawn one shows in a diff only if it changed."""
-    check_destination(path, force)
-    kind, drawn = path.suffix.lower().lstrip("."), BytesIO()
-    with rc_context({"svg.hashsalt": "regretcheck"}):
+    kind = path.suffix.lower().lstrip(".")
+    with plot_file(path, force).drafted() as draft, rc_context({"svg.hashsalt": "regretcheck"}):
         figure.savefig(
-            drawn, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else {}
+            draft, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else {}
         )
-    path.write_bytes(drawn.getvalue())

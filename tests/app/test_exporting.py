@@ -50,5 +50,5 @@ def test_a_file_is_no_directory_and_a_directory_no_file(tmp_path):
     (tmp_path / "notes").write_text("mine")
     with pytest.raises(InputError, match="notes is not a directory"):
         export_coq(tmp_path / "notes", DOUBLED)
-    with pytest.raises(InputError, match="is a directory"):
+    with pytest.raises(InputError, match="it is a directory"):
         export_proofs(tmp_path, DOUBLED)
