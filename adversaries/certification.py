@@ -1,84 +1,92 @@
 """Deciding a statement on one game, in ball arithmetic at whatever precision that takes."""
 
+import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from importlib.resources import as_file, files
-from os import PathLike
-from pathlib import Path
 
 import flint
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regretcheck.adversaries.prefixes import curve
+from regretcheck.adversaries.replaying import Replay
 from regretcheck.adversaries.target import Target
 from regretcheck.core.compiler.evaluation import Assessment, assess
 from regretcheck.core.games.game import Game, Problem
-from regretcheck.core.games.gamefile import load_game
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.referee import DOUBLE
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Arb, Array
 from regretcheck.core.numbers.precision import with_rising_precision
 from regretcheck.core.runs.run import Progress, Run
+from regretcheck.proofs.catalogue import LEARNERS, STAND_IN
+from regretcheck.proofs.errors import InputError, Undecided
 
 TIE_ATTEMPTS = 4  # no precision separates two equal sides, so stop well short of the budget
 TWINS = 2
-_WITNESSES = files("regretcheck.adversaries") / "witnesses"
 
 
-@dataclass(frozen=True)
-class Certificate:
-    """A statement assessed on a run in Arb. If it is `undecided` with no `reason`, it is a tie."""
-
-    assessment: Assessment
-    run: Run
-
-    @property
-    def violated(self) -> bool:
-        return self.assessment.outcome == "violated"
-
-    @property
-    def bits(self) -> int:
-        return self.run.arithmetic.bits
-
-    @property
-    def doubt(self) -> str:
-        return (
-            self.assessment.reason or f"{self.bits} bits of precision do not tell the sides apart"
-        )
-
-
-def certify(target: Target, game: Game, progress: Progress | None = None) -> Certificate:
+def certify(target: Target, game: Game, progress: Progress | None = None) -> Replay:
     """Raises `Undecided` if the run itself cannot be enclosed within the precision budget."""
     ties = 0
 
-    def attempt(arithmetic: Arb) -> Certificate | None:
+    def attempt(arithmetic: Arb) -> Replay | None:
         nonlocal ties
         run = target.play(game, arithmetic, progress)
-        assessment = target.judge(run)
-        if assessment.outcome == "violated" and run.transcript:
-            return Certificate(_beyond_rounding(target, game, run, assessment), run)
-        ties += assessment.outcome == "undecided"
-        settled = assessment.outcome != "undecided" or assessment.tried or ties == TIE_ATTEMPTS
-        return Certificate(assessment, run) if settled else None
+        found = target.judge(run)
+        ties += found.outcome == "undecided"
+        if found.outcome == "undecided" and not found.tried and ties < TIE_ATTEMPTS:
+            return None
+        if found.outcome == "violated" and run.transcript:
+            found = _beyond_rounding(target, game, run, found)
+        tie = f"{arithmetic.bits} bits of precision do not tell the sides apart"
+        reason = found.reason or tie * (found.outcome == "undecided")
+        return Replay.of(target, game, found.outcome, reason, found, run)
 
     return with_rising_precision(attempt)
 
 
-def stored_witness(name: str) -> Game:
-    with as_file(_WITNESSES / f"{name}.json") as path:
-        return load_game(path)
+def replay_game(target: Target, game: Game, progress: Progress | None = None) -> Replay:
+    """`certify`, with a curve and the help of a proof. A game outside is an `InputError`."""
+    try:
+        found = certify(target, game, progress)
+    except Misbehaved as fault:
+        unmet = why_outside(target, game)
+        found = Replay.of(
+            target, game, "inapplicable" if unmet else "misbehaved", unmet or str(fault)
+        )
+    if found.outcome == "inapplicable":
+        name = target.claim.id if target.claim else "the statement"
+        raise InputError(f"the game lies outside {name}: {found.reason}")
+    if found.run is None:
+        return found
+    is_proved = found.outcome == "undecided" and target.proved
+    if is_proved and not target.hypotheses.unmet(target.model(found.run)):
+        reason = "the run alone leaves it open, but the kernel accepts its proof"
+        found = replace(found, outcome="holds", reason=reason, tried=())
+    return replace(found, curve=curve(target, game))
 
 
-def stored_witnesses() -> list[str]:
-    return sorted(file.name.removesuffix(".json") for file in _WITNESSES.iterdir())
+def estimate_game(target: Target, game: Game, reason: str = "") -> Replay:
+    """The same in float64, where nothing counts as violated, and no sample as all points."""
+    assessment = Assessment("undecided", math.nan)
+    with suppress(Undecided, Misbehaved):
+        assessment = target.assess(game)
+    holds = assessment.outcome == "holds" and not (reason or assessment.sampled)
+    found = Replay.of(target, game, "holds" if holds else "undecided", reason, assessment)
+    return replace(found, curve=curve(target, game))
 
 
-def find_game(name: str | PathLike[str]) -> Game:
-    """The game in this file, or if there is no such file the stored witness of this name."""
-    is_stored = not Path(name).is_file() and str(name) in stored_witnesses()
-    return stored_witness(str(name)) if is_stored else load_game(name)
+def why_outside(target: Target, game: Game) -> str:
+    """Why the game lies outside the target whoever plays it, if it does. This spares a learner
+    that has failed from blame on such a game.
+    """
+    stand_in = Target(target.conditional, LEARNERS[STAND_IN])
+    with suppress(InputError, Undecided):
+        if (assessment := stand_in.assess(game)).outcome == "inapplicable":
+            return assessment.reason
+    return ""
 
 
 def _beyond_rounding(target: Target, game: Game, run: Run, violation: Assessment) -> Assessment:

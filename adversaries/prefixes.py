@@ -16,7 +16,7 @@ _SHORTENING = 2 / 3
 
 
 @dataclass(frozen=True)
-class Curve:
+class Sides:
     """The deciding comparison in the game that ends after each of `rounds`, for a plot.
 
     Each point is a game of its own, with that T. The numbers are float64 and certify nothing.
@@ -52,7 +52,7 @@ def repeated(losses: list[Loss | Block], times: int) -> list[Loss | Block]:
     return [Block(losses, times)]
 
 
-def curve(target: Target, game: Game) -> Curve:
+def curve(target: Target, game: Game) -> Sides:
     """Prefixes on which the statement has no value in floats are left out."""
     points, rounds = [], game.horizon
     while rounds:
@@ -64,4 +64,4 @@ def curve(target: Target, game: Game) -> Curve:
             if sides and all(map(math.isfinite, sides)):
                 points.append((rounds, *sides))
         rounds = max(int(rounds * _SHORTENING), rounds - 1 if rounds <= 8 else 0)
-    return Curve(*zip(*reversed(points), strict=True))
+    return Sides(*zip(*reversed(points), strict=True))

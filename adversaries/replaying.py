@@ -4,31 +4,28 @@ import math
 import re
 import shlex
 import textwrap
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from os import PathLike
 from typing import Any, Literal
 
 import numpy as np
 
-from regretcheck.adversaries.certification import certify
-from regretcheck.adversaries.prefixes import Curve, curve
+from regretcheck.adversaries.prefixes import Sides
 from regretcheck.adversaries.target import Target
 from regretcheck.core.compiler.evaluation import Assessment, Case
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.gamefile import game_to_json
-from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.loading import file_of, is_built_in
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic
 from regretcheck.core.numbers.digits import certain_digits, telling_digits
-from regretcheck.core.runs.run import Progress
-from regretcheck.proofs.catalogue import LEARNERS, STAND_IN
-from regretcheck.proofs.errors import InputError, Undecided
+from regretcheck.core.runs.run import Run
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.rationals import approximately
 
 DIGITS = 10
 FLOAT_DIGITS = 6
+
+Outcome = Literal["holds", "violated", "undecided", "misbehaved", "inapplicable"]
 
 
 @dataclass(frozen=True)
@@ -39,10 +36,11 @@ class Replay:
 
     With `about_program`, the result is about a float64 program's plays, and not about an
     algorithm over the reals. `tried` has the points at which an undecided ∀ was found true.
-    `reading` is that of the claim, if its text allows others.
+    `reading` is that of the claim, if its text allows others. `replay` and `search` never give
+    the outcome "inapplicable", which is that of a game outside the claim.
     """
 
-    outcome: Literal["holds", "violated", "undecided", "misbehaved"]
+    outcome: Outcome
     statement: Term
     learner: str
     game: Game = field(repr=False)
@@ -57,7 +55,65 @@ class Replay:
     reason: str = ""
     tried: tuple[Any, ...] = field(default=(), repr=False)
     reading: str = ""
-    curve: Curve = field(default=Curve(), repr=False)
+    curve: Sides = field(default=Sides(), repr=False)
+    # What the numbers were read from. A copy made by pickle lacks them.
+    assessment: Assessment | None = field(default=None, repr=False, compare=False)
+    run: Run | None = field(default=None, repr=False, compare=False)
+
+    @staticmethod
+    def of(
+        target: Target,
+        game: Game,
+        outcome: Outcome,
+        reason: str = "",
+        assessment: Assessment | None = None,
+        run: Run | None = None,
+    ) -> "Replay":
+        """With no run, the assessment is one in float64."""
+        claim, algorithm = target.claim, target.algorithm
+        tried = assessment.tried if assessment and outcome == "undecided" else ()
+        return Replay(
+            outcome,
+            target.statement,
+            target.learner_name,
+            target.label(game),
+            algorithm is None or algorithm.full_matrix,
+            reason=reason,
+            tried=tuple(map(_plain, tried)),
+            reading=claim.reading if claim and claim.other_readings else "",
+            assessment=assessment,
+            run=run,
+            **_sides(assessment.case if assessment else None, run.arithmetic if run else FLOAT64),
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"assessment": None, "run": None}
+
+    @property
+    def violated(self) -> bool:
+        return self.outcome == "violated"
+
+    @property
+    def certificate(self) -> "Replay":
+        """A violation is its own certificate."""
+        return self
+
+    @property
+    def regret(self) -> str:
+        assert self.run is not None
+        return certain_digits(self.run.regret, DIGITS)
+
+    @property
+    def place(self) -> dict[str, int | str]:
+        """`where`, with each point as one string."""
+        return {name: it if isinstance(it, int) else _point(it) for name, it in self.where.items()}
+
+    def sides(self, digits: int = DIGITS) -> str:
+        """Those of a violation, with the relation that really holds between them."""
+        case = self.assessment and self.assessment.case
+        assert case
+        relation = " ≠ " if " = " in case.comparison else " > "
+        return relation.join(telling_digits(case.left, case.right, digits))
 
     @property
     def subject(self) -> str:
@@ -81,7 +137,7 @@ class Replay:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            **vars(self),
+            **{key: it for key, it in vars(self).items() if key not in ("assessment", "run")},
             "statement": str(self.statement),
             "claim": self.game.claim,
             "bound": self.game.bound,
@@ -126,68 +182,6 @@ class Replay:
 def in_notebook(statement: Term, account: str) -> str:
     """The statement as mathematics. The account is a code block, since it holds a user's text."""
     return f"{statement._repr_latex_()}\n\n{textwrap.indent(account, '    ')}"
-
-
-def replay_game(target: Target, game: Game, progress: Progress | None = None) -> Replay:
-    """Decide the target on the game. A game outside its hypotheses is an `InputError`."""
-    try:
-        certificate = certify(target, game, progress)
-    except Misbehaved as misbehaviour:
-        if unmet := why_outside(target, game):
-            raise _outside(target, unmet) from None
-        return _replay(target, game, "misbehaved", reason=str(misbehaviour))
-    assessment, run = certificate.assessment, certificate.run
-    outcome, reason = assessment.outcome, assessment.reason
-    if outcome == "inapplicable":
-        raise _outside(target, reason)
-    if outcome == "undecided" and target.proved and not target.hypotheses.unmet(target.model(run)):
-        outcome, reason = "holds", "the run alone leaves it open, but the kernel accepts its proof"
-    elif outcome == "undecided":
-        reason = certificate.doubt
-    sides = _sides(assessment.case, run.arithmetic)
-    tried = tuple(map(_plain, assessment.tried)) if outcome == "undecided" else ()
-    plot = curve(target, game)
-    return _replay(target, game, outcome, reason=reason, tried=tried, curve=plot, **sides)
-
-
-def estimate_game(target: Target, game: Game, reason: str = "") -> Replay:
-    """The same in float64, where nothing counts as violated, and no sample as all points."""
-    assessment = Assessment("undecided", math.nan)
-    with suppress(Undecided, Misbehaved):
-        assessment = target.assess(game)
-    holds = assessment.outcome == "holds" and not (reason or assessment.sampled)
-    sides = _sides(assessment.case, FLOAT64)
-    outcome = "holds" if holds else "undecided"
-    return _replay(target, game, outcome, reason=reason, curve=curve(target, game), **sides)
-
-
-def why_outside(target: Target, game: Game) -> str:
-    """Why the game lies outside the target whoever plays it, if it does. This spares a learner
-    that has failed from blame on such a game.
-    """
-    stand_in = Target(target.conditional, LEARNERS[STAND_IN])
-    with suppress(InputError, Undecided):
-        if (assessment := stand_in.assess(game)).outcome == "inapplicable":
-            return assessment.reason
-    return ""
-
-
-def _replay(target: Target, game: Game, outcome: Any, **findings: Any) -> Replay:
-    about_program = target.algorithm is None or target.algorithm.full_matrix
-    return Replay(
-        outcome,
-        target.statement,
-        target.learner_name,
-        target.label(game),
-        about_program,
-        reading=target.claim.reading if target.claim and target.claim.other_readings else "",
-        **findings,
-    )
-
-
-def _outside(target: Target, reason: str) -> InputError:
-    name = target.claim.id if target.claim else "the statement"
-    return InputError(f"the game lies outside {name}: {reason}")
 
 
 def _sides(case: Case | None, arithmetic: Arithmetic) -> dict[str, Any]:

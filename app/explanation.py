@@ -1,11 +1,11 @@
 """`explain`: one claim with its hypotheses, and then its proof or its counterexample."""
 
-import json
 import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from regretcheck.core.games.gamefile import game_to_line
 from regretcheck.core.learners.loading import is_built_in, load_claim, load_learner, names_a_learner
 from regretcheck.core.runs.run import Progress
 from regretcheck.description import Description, describe, sections
@@ -87,9 +87,9 @@ class Explanation:
     def _counterexample(self) -> Iterator[str]:
         if example := self.finding.counterexample:
             yield f"The claim needs {example.comparison}."
-            yield from textwrap.wrap(example.account, 96)
-            yield from textwrap.wrap(json.dumps(example.game), 96)
-            yield f"$ {example.command}"
+            yield from textwrap.wrap(self.finding.account, 96)
+            yield from textwrap.wrap(game_to_line(example.game), 96)
+            yield f"$ {self.finding.command}"
 
     def _first_failing(self) -> Iterator[str]:
         if step := self.first_failing:
@@ -156,7 +156,7 @@ def first_failing(finding: Finding, ledger: Ledger) -> Finding | None:
             if line.statement is None or line.has_proof:
                 continue
             found = ledger.settle(replace(line, witness=claim.witness))
-            if found.certificate:
+            if found.counterexample:
                 cites = "" if line is step else f". The step {step.id} cites it"
                 return replace(found, reason=found.reason + cites)
             if not found.failed:  # It is not settled, so no later one is known to be the first.

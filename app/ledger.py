@@ -1,25 +1,22 @@
 """The ledger: each claim's verdict, computed from its evidence at every call."""
 
+import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
-from regretcheck.adversaries.certification import (
-    Certificate,
-    certify,
-    stored_witness,
-    stored_witnesses,
-)
+from regretcheck.adversaries.certification import certify
+from regretcheck.adversaries.replaying import Replay
+from regretcheck.adversaries.stored import stored_witness, stored_witnesses
 from regretcheck.adversaries.target import Target
-from regretcheck.core.games.gamefile import load_game
+from regretcheck.core.games.gamefile import game_to_json, load_game
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.runs.run import Progress
-from regretcheck.counterexample import Counterexample
-from regretcheck.proofs.catalogue import LEARNERS, algorithm_of, hand_written
+from regretcheck.proofs.catalogue import CLAIMS, LEARNERS, algorithm_of, hand_written
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError, Undecided
-from regretcheck.proofs.kernel.replay import Kernel, Replay
+from regretcheck.proofs.kernel.replay import Checked, Kernel
 from regretcheck.proofs.kernel.terms import Rejected
 from regretcheck.proofs.tactics import Stuck, Theory
 
@@ -40,8 +37,8 @@ class Finding:
     verdict: Verdict
     reason: str
     failed: bool = False
-    replay: Replay | None = field(default=None, repr=False)
-    certificate: Certificate | None = field(default=None, repr=False)
+    replay: Checked | None = field(default=None, repr=False)
+    counterexample: Replay | None = field(default=None, repr=False)
     exercise: "Exercise | None" = field(default=None, repr=False)
     fit: str = ""
 
@@ -50,7 +47,7 @@ class Finding:
         """The verdict, and what it is about."""
         if self.fit and self.verdict == "proved":
             return f"proved from these hypotheses; {self.fit}"
-        learner = self.certificate.run.learner if self.certificate else self.claim.learner
+        learner = self.counterexample.learner if self.counterexample else self.claim.learner
         return self.verdict + (f", for the learner {learner}" if learner else "")
 
     @property
@@ -58,8 +55,26 @@ class Finding:
         return self.claim.id
 
     @property
-    def counterexample(self) -> Counterexample | None:
-        return Counterexample.of(self.claim, self.certificate) if self.certificate else None
+    def account(self) -> str:
+        """The counterexample in words."""
+        example = self.counterexample
+        assert example is not None
+        at = ", ".join(f"{role} = {value}" for role, value in example.place.items())
+        return (
+            f"The game {self.claim.witness} has T = {example.game.horizon} and meets Assumptions "
+            f"1-3. The regret is {example.regret}. {f'At {at} the' if at else 'The'} two sides are "
+            f"{example.sides()}, certified in ball arithmetic at {example.bits} bits."
+            + " That is about the float64 program."
+            * example.about_program
+        )
+
+    @property
+    def command(self) -> str:
+        """How to replay the counterexample. The command line knows only the catalogue's claims."""
+        claim = self.claim
+        if claim.id in CLAIMS and CLAIMS[claim.id].statement is claim.statement:
+            return shlex.join(["regretcheck", "replay", str(claim.witness), "--claim", claim.id])
+        return f"regretcheck.replay({str(claim.witness)!r}, claim)"
 
     def rests_on(self, kind: str) -> list[str]:
         """The names of the axioms, the hypotheses or the lemmas under the proof, at any depth."""
@@ -87,8 +102,17 @@ class Finding:
         if self.replay:
             entry["axioms"], entry["hypotheses"] = map(self.rests_on, ("axiom", "hypothesis"))
             entry["lemmas"] = self.rests_on("lemma")
-        if self.counterexample:
-            entry["counterexample"] = asdict(self.counterexample)
+        if example := self.counterexample:
+            entry["counterexample"] = {
+                "witness": str(claim.witness),
+                "game": game_to_json(example.game),
+                "rounds": example.game.horizon,
+                "where": example.place,
+                "about_a_program": example.about_program,
+                "command": self.command,
+            } | {
+                it: getattr(example, it) for it in ("regret", "comparison", "left", "right", "bits")
+            }
         if tested := self.exercise:
             ratio = tested.ratio if tested.ratio != float("inf") else "inf"
             entry["tests"] = {"games": tested.tried, "applicable": tested.met, "ratio": ratio}
@@ -191,18 +215,14 @@ def _undecided(claim: Claim) -> Finding:
 def _refute(claim: Claim, witness: str | PathLike[str], progress: Progress | None) -> Finding:
     try:
         game = stored_witness(str(witness)) if witness in stored_witnesses() else load_game(witness)
-        certificate = certify(Target.of(claim), game, progress)
+        found = certify(Target.of(claim), game, progress)
     except Undecided as doubt:
         return Finding(claim, "undecided", f"the game {witness} is not certified: {doubt}")
     except (InputError, OSError, Misbehaved) as fault:
         return Finding(claim, "undecided", f"its witness failed: {fault}", failed=True)
-    assessment = certificate.assessment
-    if assessment.outcome == "undecided":
-        return Finding(claim, "undecided", f"on the game {witness}, {certificate.doubt}")
-    if assessment.case is None or not certificate.violated:
-        reason = (
-            f"the game {witness} refutes nothing: {assessment.reason or 'the claim holds on it'}"
-        )
+    if found.outcome == "undecided":
+        return Finding(claim, "undecided", f"on the game {witness}, {found.reason}")
+    if not (found.violated and found.comparison):
+        reason = f"the game {witness} refutes nothing: {found.reason or 'the claim holds on it'}"
         return Finding(claim, "undecided", reason, failed=True)
-    reason = f"{Counterexample.of(claim, certificate, 6).sides} in game {witness}"
-    return Finding(claim, "refuted", reason, certificate=certificate)
+    return Finding(claim, "refuted", f"{found.sides(6)} in game {witness}", counterexample=found)

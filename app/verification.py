@@ -65,7 +65,7 @@ class Verification:
 def _notes(finding: Finding) -> Iterator[str]:
     if finding.fit:
         yield finding.headline
-    if finding.certificate and finding.claim.kind == "step":
+    if finding.counterexample and finding.claim.kind == "step":
         yield finding.claim.title
     if finding.verdict == "refuted" and finding.claim.repairs:
         yield f"repair: {', '.join(finding.claim.repairs)}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from regretcheck.proofs.kernel.replay import Proof, Replay, Step
+from regretcheck.proofs.kernel.replay import Checked, Proof, Step
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import binding
 from regretcheck.proofs.printing import Printer
@@ -35,7 +35,7 @@ class Line:
         return "" if self.verb else "by " + (", ".join(grounds) or "algebra")
 
 
-def listing(proof: Proof, replay: Replay, printer: Printer) -> list[Line]:
+def listing(proof: Proof, replay: Checked, printer: Printer) -> list[Line]:
     """The formulas are those that the kernel derived, not those that the script announced."""
     steps, formulas = proof.steps, replay.formulas
     closings = scopes(proof)

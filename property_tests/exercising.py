@@ -14,7 +14,8 @@ from hypothesis.errors import Unsatisfiable
 from hypothesis.strategies import SearchStrategy
 
 from regretcheck.adversaries import strategies
-from regretcheck.adversaries.certification import Certificate, certify
+from regretcheck.adversaries.certification import certify
+from regretcheck.adversaries.replaying import Replay
 from regretcheck.adversaries.target import Target
 from regretcheck.core.compiler.evaluation import Assessment, Model, assess_all
 from regretcheck.core.games.game import Game, Problem
@@ -42,12 +43,6 @@ _SETTINGS = settings(
 )
 
 
-@dataclass(frozen=True)
-class Violation:
-    game: Game
-    certificate: Certificate
-
-
 @dataclass
 class Exercise:
     """What generated games showed of a claim. Games are counted once, however often they came up.
@@ -61,7 +56,7 @@ class Exercise:
     undecided: int = 0
     ratio: float | None = None
     tightest: Game | None = None
-    violation: Violation | None = None
+    violation: Replay | None = None
 
 
 def exercise(
@@ -133,7 +128,7 @@ class _Property:
 
     def __init__(self, claim: Claim, target: Target, games: int) -> None:
         self.claim, self.target, self.games, self.found = claim, target, games, Exercise()
-        self.seen: dict[Game, tuple[Assessment, Violation | None]] = {}
+        self.seen: dict[Game, tuple[Assessment, Replay | None]] = {}
         self.patience = PATIENCE
 
     @property
@@ -154,10 +149,10 @@ class _Property:
         if telling and (found.ratio is None or assessment.ratio > found.ratio):
             found.ratio, found.tightest = assessment.ratio, game
 
-    def _confirm(self, game: Game) -> Violation | None:
+    def _confirm(self, game: Game) -> Replay | None:
         with suppress(Undecided):
-            certificate = certify(self.target, game)
-            return Violation(game, certificate) if certificate.violated else None
+            if (replay := certify(self.target, game)).violated:
+                return replay
         return None
 
 

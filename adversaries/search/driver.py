@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from regretcheck.adversaries.replaying import Replay, estimate_game, replay_game, why_outside
+from regretcheck.adversaries.certification import estimate_game, replay_game, why_outside
+from regretcheck.adversaries.replaying import Replay
 from regretcheck.adversaries.search.dispatch import Budget, Dispatcher, Status
 from regretcheck.adversaries.search.drawing import draw_genes, draw_shape
 from regretcheck.adversaries.search.pins import LONGEST, Fixed, Pins

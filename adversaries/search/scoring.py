@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regretcheck.adversaries.replaying import why_outside
+from regretcheck.adversaries.certification import why_outside
 from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.plans import Plans, decode
 from regretcheck.adversaries.search.rounding import exact_game

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regretcheck.adversaries.replaying import why_outside
+from regretcheck.adversaries.certification import why_outside
 from regretcheck.adversaries.search.drawing import with_coordinates, with_cycle, with_phases
 from regretcheck.adversaries.search.plans import Gene, Plans
 from regretcheck.adversaries.search.rounding import Digits, exact_game

@@ -1,10 +1,10 @@
 """The erratum of `verify --latex`: what is false, why, and what holds in its place."""
 
-import json
 import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from regretcheck.core.games.gamefile import game_to_line
 from regretcheck.explanation import first_failing
 from regretcheck.proofs.catalogue import PAPER
 from regretcheck.proofs.printing import Printer
@@ -57,7 +57,7 @@ def erratum(verification: Verification) -> str:
         trim_blocks=True,
     )  # fmt: skip
     environment.filters["text"] = lambda value: escaped(str(value))
-    environment.filters["json"] = json.dumps
+    environment.filters["game"] = game_to_line
     return environment.get_template("erratum.tex.jinja").render(
         paper=PAPER,
         verification=verification,

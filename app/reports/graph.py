@@ -16,7 +16,7 @@ def errors(verification: Verification) -> Supports:
         claim = finding.claim
         if claim.kind == "step" and claim.serves and not claim.id.endswith("-corrected"):
             premises = {f.id for f in refuted if f.claim in PAPER.cited_by(claim)}
-            if premises or finding.certificate:
+            if premises or finding.counterexample:
                 supports[claim.id] = premises
                 supports.setdefault(claim.serves, set()).add(claim.id)
         elif finding in refuted and claim.serves:

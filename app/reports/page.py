@@ -7,6 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from regretcheck.core.games.gamefile import game_to_line
 from regretcheck.reports.typesetting import mathml
 
 NUMERICS = ("regretcheck", "sympy", "python-flint", "mpmath", "numpy", "numba")
@@ -26,5 +27,5 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(math=mathml, json=json.dumps)
+    environment.filters.update(math=mathml, json=json.dumps, game=game_to_line)
     return environment.get_template(f"{template}.html.jinja").render(versions=versions(), **values)

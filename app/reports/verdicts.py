@@ -2,11 +2,10 @@
 
 from markupsafe import Markup
 
-from regretcheck.adversaries.certification import Certificate
+from regretcheck.adversaries.replaying import Replay
 from regretcheck.adversaries.target import Target
 from regretcheck.core.compiler.evaluation.assessment import profile
 from regretcheck.explanation import Passage, first_failing, passage
-from regretcheck.ledger import Finding
 from regretcheck.proofs.catalogue import PAPER
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.kernel.axioms import AXIOMS
@@ -38,7 +37,7 @@ def verdicts_page(verification: Verification) -> str:
         latex={f.id: printer(f.claim.formula) for f in verification if f.verdict != "informal"},
         proofs=proofs,
         lemmas=[proof for name, proof in proofs.items() if name not in findings],
-        charts={f.id: _chart(f, f.certificate) for f in verification if f.certificate},
+        charts={f.id: _chart(f.claim, f.counterexample) for f in verification if f.counterexample},
         notation=lambda f: _own_notation(f.claim) if f.claim.kind == "statement" else [],
         errors=lay_out(graph.errors(verification)),
         repairs=lay_out(graph.repairs(verification)),
@@ -62,10 +61,9 @@ def _hypotheses() -> dict[str, Term]:
     return {n: h for claim in PAPER.statements for n, h in claim.theory.hypotheses.items()}
 
 
-def _chart(finding: Finding, certificate: Certificate) -> Markup:
-    return two_sides(
-        *profile(finding.claim.formula, Target.of(finding.claim).model(certificate.run))
-    )
+def _chart(claim: Claim, example: Replay) -> Markup:
+    assert example.run is not None
+    return two_sides(*profile(claim.formula, Target.of(claim).model(example.run)))
 
 
 def _own_notation(claim: Claim) -> list[str]:

@@ -53,6 +53,10 @@ def game_to_text(game: Game) -> str:
     return f'{{\n{head} "losses": [\n{losses}\n ]\n}}\n'
 
 
+def game_to_line(game: Game) -> str:
+    return json.dumps(game_to_json(game))
+
+
 def game_to_json(game: Game) -> dict[str, Any]:
     """The object that a game file holds."""
     constants = {"G": game.G, "D": game.D, "lambda": game.lam, "delta": game.delta}

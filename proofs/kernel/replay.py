@@ -32,7 +32,7 @@ class Proof:
 
 
 @dataclass(frozen=True)
-class Replay:
+class Checked:
     """What a replay found: each line's formula, and all that the proof rests on at any depth."""
 
     statement: Term
@@ -49,16 +49,16 @@ class Kernel:
     def __init__(self, hypotheses: Mapping[str, Term], library: Callable[[str], Proof]) -> None:
         self._given = {"axiom": AXIOMS, "hypothesis": dict(hypotheses)}
         self._library = library
-        self._replays: dict[str, Replay] = {}
+        self._replays: dict[str, Checked] = {}
         self._in_progress: set[str] = set()
 
-    def check(self, name: str, statement: Term) -> Replay:
+    def check(self, name: str, statement: Term) -> Checked:
         """Replay the proof of that name, which must prove exactly this statement."""
         replay = self.replay(name)
         require(replay.statement is statement, f"{name} proves another statement")
         return replay
 
-    def replay(self, name: str) -> Replay:
+    def replay(self, name: str) -> Checked:
         if name not in self._replays:
             require(name not in self._in_progress, f"the proof of {name} is circular")
             self._in_progress.add(name)
@@ -68,7 +68,7 @@ class Kernel:
                 self._in_progress.remove(name)
         return self._replays[name]
 
-    def _replay(self, name: str, proof: Proof) -> Replay:
+    def _replay(self, name: str, proof: Proof) -> Checked:
         sheet = _Sheet()
         rests_on: set[tuple[str, str]] = set()
         for number, step in enumerate(proof.steps):
@@ -81,7 +81,7 @@ class Kernel:
                 raise Rejected(f"{name}, line {number} ({step.rule}): {complaint}") from None
         require(not sheet.scopes, f"{name} leaves a scope open")
         require(sheet.line(len(proof.steps) - 1) is proof.statement, f"{name} ends elsewhere")
-        return Replay(proof.statement, tuple(sheet.formulas), frozenset(rests_on))
+        return Checked(proof.statement, tuple(sheet.formulas), frozenset(rests_on))
 
     def _cite(self, kind: str, name: str, rests_on: set[tuple[str, str]]) -> Term:
         rests_on.add((kind, name))

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from regretcheck import CLAIMS, ledger, replay, verify
-from regretcheck.adversaries.certification import stored_witness
+from regretcheck.adversaries.stored import stored_witness
 from regretcheck.proofs import notation
 from regretcheck.proofs.errors import Undecided
 from regretcheck.proofs.kernel.terms import COMPARISONS, Term, abstract, coerce, fresh
@@ -51,7 +51,7 @@ def test_every_claim_is_settled(everything):
 )
 def test_the_counterexamples_numbers(everything, id, where, left, right):
     example = everything[id].counterexample
-    assert (example.where, example.left, example.right) == (where, left, right)
+    assert (example.place, example.left, example.right) == (where, left, right)
 
 
 def test_four_cited_bounds_are_proved():
@@ -186,12 +186,12 @@ def test_results_are_mathematics_in_a_notebook(everything):
 @pytest.mark.full
 def test_the_final_bound_fails_at_every_grid_point_at_unit_scale():
     example = verify("theorem-some-eta")["theorem-some-eta"].counterexample
-    assert (example.rounds, example.left, example.right) == (195272, "1528.136196", "1500.368425")
+    assert (example.game.horizon, example.sides()) == (195272, "1528.136196 > 1500.368425")
 
 
 def test_the_witnesses_do_not_rest_on_one_round_one_expert_or_one_constant(everything):
-    assert min(everything[id].counterexample.rounds for id in ("lemma-2", "lemma-5")) >= 2
-    assert everything["theorem"].certificate.assessment.ratio > 8
+    assert min(everything[id].counterexample.game.horizon for id in ("lemma-2", "lemma-5")) >= 2
+    assert everything["theorem"].counterexample.ratio > 8
     for at in lemma_2_at, lambda i, _: lemma_5_at(i, best):
         for_some_expert = notation.some(0, k, lambda i, at=at: at(i, mu(i)))
         assert replay("two-rounds", for_some_expert, learner="paper").outcome == "violated"

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from regretcheck.proofs.catalogue import CLAIMS
-from regretcheck.proofs.kernel.replay import Kernel, Proof, Replay, Step
+from regretcheck.proofs.kernel.replay import Checked, Kernel, Proof, Step
 from regretcheck.proofs.kernel.terms import (
     INT,
     REAL,
@@ -275,7 +275,7 @@ def test_a_forged_theorem():
     rejects("circular", false, Step("lemma", name="it"))
     rejects("cannot be used", false)
     rejects("ends elsewhere", false, certificate(ZERO <= 0))
-    forged = Replay(false, (false,), frozenset())
+    forged = Checked(false, (false,), frozenset())
     rejects("not a term", false, certificate(ZERO <= 0), rule("absurd", 0, forged))
 
 

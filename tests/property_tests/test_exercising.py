@@ -7,7 +7,8 @@ import pytest
 from hypothesis import strategies as st
 
 from regretcheck.adversaries import strategies
-from regretcheck.adversaries.certification import certify, stored_witness
+from regretcheck.adversaries.certification import certify
+from regretcheck.adversaries.stored import stored_witness
 from regretcheck.adversaries.target import Target
 from regretcheck.proofs.catalogue import CLAIMS
 from regretcheck.proofs.errors import InputError

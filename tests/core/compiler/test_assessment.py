@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from regretcheck.adversaries.certification import stored_witness
+from regretcheck.adversaries.stored import stored_witness
 from regretcheck.core.compiler.evaluation import Model, assess, needs_record
 from regretcheck.core.compiler.evaluation.assessment import profile
 from regretcheck.core.games.ball import Ball

@@ -1,6 +1,6 @@
 import pytest
 
-from regretcheck.adversaries.certification import stored_witness
+from regretcheck.adversaries.stored import stored_witness
 from regretcheck.core.compiler.evaluation import Model, assess, assess_all
 from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.box import Box
