@@ -12,7 +12,7 @@ import numpy as np
 
 from regretcheck.adversaries.prefixes import Sides
 from regretcheck.adversaries.target import Target
-from regretcheck.core.compiler.evaluation import Assessment, Case
+from regretcheck.core.compiler.evaluation import Assessment, Instance
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.gamefile import game_to_json
 from regretcheck.core.learners.loading import file_of, is_built_in
@@ -184,7 +184,7 @@ def in_notebook(statement: Term, account: str) -> str:
     return f"{statement._repr_latex_()}\n\n{textwrap.indent(account, '    ')}"
 
 
-def _sides(case: Case | None, arithmetic: Arithmetic) -> dict[str, Any]:
+def _sides(case: Instance | None, arithmetic: Arithmetic) -> dict[str, Any]:
     if case is None:
         return {}
     certified = isinstance(arithmetic, Arb)

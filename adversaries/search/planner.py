@@ -12,8 +12,8 @@ from regretcheck.adversaries.search.tasks import (
     MOST_GENES,
     Climb,
     Found,
+    Harvest,
     Kind,
-    Report,
     Task,
     excerpt_of,
     niche,
@@ -63,7 +63,7 @@ class Planner:
         climb = self._climbs.popleft() if self._climbs else None
         return replace(task, kind=kind, starts=(start,), climb=climb)
 
-    def absorb(self, report: Report) -> None:
+    def absorb(self, report: Harvest) -> None:
         for found in report.found:
             elite = self._elites.get(niche(found.plan))
             if elite is None or found.margin > elite.found.margin + 0.02 * abs(

@@ -55,7 +55,7 @@ class Task:
     seconds: float | None = None
 
 
-class Report(NamedTuple):
+class Harvest(NamedTuple):
     games: int
     found: list[Found]  # the best of each niche that the task entered
     climb: Climb | None
@@ -120,7 +120,7 @@ class Attempt:
         return margins, found
 
 
-def run_task(scorer: Scorer, task: Task) -> Report:
+def run_task(scorer: Scorer, task: Task) -> Harvest:
     efforts = {"rehearse": REHEARSAL_EFFORT, "screen": EFFORT * (1 + scorer.batched)}
     attempt, climb = Attempt(scorer, task, efforts.get(task.kind, EFFORT)), None
     match task.kind:
@@ -138,7 +138,7 @@ def run_task(scorer: Scorer, task: Task) -> Report:
             # Pickling rounds the optimiser's state, so it takes that step in this process too.
             climb = deepcopy(task.climb) or start_climb(attempt, task.starts[0].plan, sigma)
             refine(attempt, climb)
-    return Report(attempt.games, list(attempt.best.values()), climb, task.kind == "stretch")
+    return Harvest(attempt.games, list(attempt.best.values()), climb, task.kind == "stretch")
 
 
 def screen(attempt: Attempt) -> None:

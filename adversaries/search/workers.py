@@ -20,7 +20,7 @@ import loky
 from threadpoolctl import threadpool_limits
 
 from regretcheck.adversaries.search.scoring import Scorer
-from regretcheck.adversaries.search.tasks import Report, Task, run_task
+from regretcheck.adversaries.search.tasks import Harvest, Task, run_task
 from regretcheck.core.learners.loading import FromFile
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.errors import InputError
@@ -40,7 +40,7 @@ class Workers:
         self._scorer = scorer
 
     def submit(self, task: Task) -> Any:
-        future: Future[Report] = Future()
+        future: Future[Harvest] = Future()
         future.set_result(run_task(self._scorer, task))
         return future
 
@@ -127,7 +127,7 @@ def _prepare_process() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the search itself to handle
 
 
-def _run_packed(parcel: bytes, task: Task) -> Report:
+def _run_packed(parcel: bytes, task: Task) -> Harvest:
     with _one_at_a_time, threadpool_limits(1), redirect_stdout(sys.stderr):
         return run_task(_unpack(parcel), task)
 

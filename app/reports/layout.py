@@ -23,7 +23,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Drawing:
     places: list[Place]
     edges: list[tuple[Place, Place]]
     width: float
@@ -31,7 +31,7 @@ class Layout:
     node_height: ClassVar[int] = 36
 
 
-def lay_out(supports: Supports) -> Layout:
+def lay_out(supports: Supports) -> Drawing:
     column = _columns(supports)
     edges: dict[tuple[tuple[str, int], tuple[str, int]], None] = {}
     for name, sources in supports.items():
@@ -61,7 +61,7 @@ def lay_out(supports: Supports) -> Layout:
         for name, n in stack:
             places[name, n] = Place(name, column[name] != n, x, y[name, n] + height / 2, width)
         x += width + GAP
-    return Layout(
+    return Drawing(
         [*places.values()], [(places[a], places[b]) for a, b in edges], x - GAP + 1, height
     )
 

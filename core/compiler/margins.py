@@ -16,7 +16,7 @@ from itertools import count
 import numpy as np
 
 from regretcheck.core.compiler.evaluation.formulas import NARROWEST, default_slack
-from regretcheck.core.compiler.evaluation.model import Model, Table
+from regretcheck.core.compiler.evaluation.model import Model, Tabulated
 from regretcheck.core.compiler.evaluation.numbers import Numbers
 from regretcheck.core.compiler.evaluation.polynomials import by_coordinate
 from regretcheck.core.compiler.evaluation.rewriting import prepared
@@ -73,7 +73,7 @@ def compiled_screen(statement: Term, model: Model) -> Array | None:
     return results
 
 
-def _geometry(tables: list[Table]) -> Array:
+def _geometry(tables: list[Tabulated]) -> Array:
     """For each table and axis: the stride of its flat copy, its length, and its first index."""
     found = np.zeros((3, len(tables), 4), np.int64)
     for n, (values, origin) in enumerate(tables):

@@ -14,7 +14,7 @@ _TO_REALS = {"le": "IZR_le _ _", "lt": "IZR_lt _ _", "eq": "f_equal IZR"}
 _TO_INTEGERS = {"le": "le_IZR", "lt": "lt_IZR", "eq": "eq_IZR"}
 
 
-class Certificate:
+class CertificateLemma:
     """`text` follows the lemma's name. The lemma takes the `atoms`, and proofs of the `facts`."""
 
     def __init__(self, goal: Term, summands: Sequence[Summand]) -> None:

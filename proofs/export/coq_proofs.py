@@ -5,7 +5,7 @@ Each line states its formula, so Coq rejects a wrong one where it stands.
 
 from collections.abc import Iterable, Iterator
 
-from regretcheck.proofs.export.coq_certificates import Certificate
+from regretcheck.proofs.export.coq_certificates import CertificateLemma
 from regretcheck.proofs.export.coq_terms import CoqPrinter, indented, joined, letters
 from regretcheck.proofs.export.theorems import Derivation
 from regretcheck.proofs.kernel.replay import Step
@@ -137,7 +137,7 @@ class _Lemma:
     def _certificate(self, step: Step) -> str:
         proofs = {self.formulas[n]: f"line{n}" for _, used in step.summands for n in used}
         summands = [(m, [self.formulas[n] for n in used]) for m, used in step.summands]
-        certificate = Certificate(step.terms[0], summands)
+        certificate = CertificateLemma(step.terms[0], summands)
         name = self.certificates.setdefault(
             certificate.text, f"certificate{len(self.certificates)}"
         )

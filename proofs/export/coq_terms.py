@@ -40,7 +40,7 @@ _RESERVED = re.compile(
 )
 
 
-class Level(IntEnum):
+class Tightness(IntEnum):
     """Coq's own levels: the lower, the tighter."""
 
     ATOM = 0
@@ -55,20 +55,20 @@ class Level(IntEnum):
 
 
 INFIX = {
-    "mul": ("*", Level.PRODUCT),
-    "add": ("+", Level.SUM),
-    "sub": ("-", Level.SUM),
-    "le": ("<=", Level.COMPARISON),
-    "lt": ("<", Level.COMPARISON),
-    "eq": ("=", Level.COMPARISON),
-    "and": ("/\\", Level.AND),
-    "or": ("\\/", Level.OR),
+    "mul": ("*", Tightness.PRODUCT),
+    "add": ("+", Tightness.SUM),
+    "sub": ("-", Tightness.SUM),
+    "le": ("<=", Tightness.COMPARISON),
+    "lt": ("<", Tightness.COMPARISON),
+    "eq": ("=", Tightness.COMPARISON),
+    "and": ("/\\", Tightness.AND),
+    "or": ("\\/", Tightness.OR),
 }
 
 
-class Piece(NamedTuple):
+class Phrase(NamedTuple):
     text: str
-    level: Level = Level.ATOM
+    level: Tightness = Tightness.ATOM
     scope: Sort | None = None  # INT or REAL, if its outermost notation exists for both
 
 
@@ -120,10 +120,10 @@ class CoqPrinter:
         self.used: set[Abbreviation] = set()
         self._scope: Sort = REAL
 
-    def __call__(self, term: Term, level: int = Level.BINDER, expected: bool = False) -> str:
+    def __call__(self, term: Term, level: int = Tightness.BINDER, expected: bool = False) -> str:
         """`expected`: the place has a declared type, from which Coq tells Z from R."""
         piece = self._piece(term)
-        if piece.scope in (None, self._scope) or (expected and piece.level != Level.COMPARISON):
+        if piece.scope in (None, self._scope) or (expected and piece.level != Tightness.COMPARISON):
             return piece.text if piece.level <= level else f"({indented(piece.text, 1)})"
         outer, self._scope = self._scope, piece.scope or REAL
         text = self._piece(term).text
@@ -132,7 +132,7 @@ class CoqPrinter:
         return f"{text}%{delimiter}" if text.isdigit() else f"({indented(text, 1)})%{delimiter}"
 
     def argument(self, term: Term, expected: bool = False) -> str:
-        return self(term, Level.ATOM, expected)
+        return self(term, Tightness.ATOM, expected)
 
     @contextmanager
     def bound(self, name: Term, *wishes: str) -> Iterator[str]:
@@ -140,7 +140,7 @@ class CoqPrinter:
         yield f"{self.names.give(name, *wishes)} : {sort_text(name.sort)}"
         del self.names[name]
 
-    def _piece(self, term: Term) -> Piece:
+    def _piece(self, term: Term) -> Phrase:
         for named in reversed(self.abbreviations):
             if named.body.op == term.op and (arguments := named.arguments(term)) is not None:
                 self.used.add(named)
@@ -150,76 +150,78 @@ class CoqPrinter:
             case "number":
                 return _number(*term.label)
             case "symbol" | "variable":
-                return Piece(self.names[term])
+                return Phrase(self.names[term])
             case "apply":
                 head, arguments = spine(term)
                 return self._call(self.argument(head), arguments, head.op == "symbol")
             case "neg" | "inv":
-                operand = self(args[0], Level.APPLICATION, expected=True)
+                operand = self(args[0], Tightness.APPLICATION, expected=True)
                 # Coq would read `- 2` as one numeral.
                 operand = f"({operand})" if op == "neg" and operand.isdigit() else operand
-                return Piece(f"{'-' if op == 'neg' else '/'} {operand}", Level.SUM, term.sort)
+                return Phrase(f"{'-' if op == 'neg' else '/'} {operand}", Tightness.SUM, term.sort)
             case "implies":
-                return Piece(joined(self(args[0], Level.OR) + " ->", self(args[1])), Level.BINDER)
+                return Phrase(
+                    joined(self(args[0], Tightness.OR) + " ->", self(args[1])), Tightness.BINDER
+                )
             case "sum":
                 return self._sum(term)
             case "lambda":
-                return Piece(self._function(term, letters(term)), Level.BINDER)
+                return Phrase(self._function(term, letters(term)), Tightness.BINDER)
             case "forall" | "exists":
                 return self._quantified(term)
         return self._call(FUNCTIONS[op], args) if op in FUNCTIONS else self._infix(term)
 
-    def _call(self, head: str, arguments: Iterable[Term], declared: bool = True) -> Piece:
+    def _call(self, head: str, arguments: Iterable[Term], declared: bool = True) -> Phrase:
         parts = [self.argument(argument, declared) for argument in arguments]
         if not parts:
-            return Piece(head)
-        return Piece(" ".join([head, *parts]), Level.APPLICATION)
+            return Phrase(head)
+        return Phrase(" ".join([head, *parts]), Tightness.APPLICATION)
 
-    def _infix(self, term: Term) -> Piece:
+    def _infix(self, term: Term) -> Phrase:
         (sign, level), (left, right) = INFIX[term.op], term.args
         scope = None if left.sort == PROP else left.sort
         if term.op == "and" and left.op == right.op == "le" and left.args[1] is right.args[0]:
-            chain = (self(part, Level.SUM, True) for part in (*left.args, right.args[1]))
-            return Piece(" <= ".join(chain), Level.COMPARISON, left.args[0].sort)
+            chain = (self(part, Tightness.SUM, True) for part in (*left.args, right.args[1]))
+            return Phrase(" <= ".join(chain), Tightness.COMPARISON, left.args[0].sort)
         if term.op == "mul" and scope == REAL and left is right:
-            return Piece(self.argument(left, True) + "²", Level.APPLICATION, scope)
+            return Phrase(self.argument(left, True) + "²", Tightness.APPLICATION, scope)
         if term.op == "mul" and (divisor := _divisor(right)) is not None:
             sign, right = "/", divisor
         # Arithmetic groups to the left and connectives to the right; `=` gives no scope.
-        levels = (level, level - 1) if level < Level.COMPARISON else (level - 1, level)
+        levels = (level, level - 1) if level < Tightness.COMPARISON else (level - 1, level)
         first, second = (
             self(side, needed, term.op != "eq")
             for side, needed in zip((left, right), levels, strict=True)
         )
         indent = 2 if term.op in COMPARISONS else 0
-        return Piece(joined(first, f"{sign} {indented(second)}", indent), level, scope)
+        return Phrase(joined(first, f"{sign} {indented(second)}", indent), level, scope)
 
-    def _sum(self, term: Term) -> Piece:
+    def _sum(self, term: Term) -> Phrase:
         low, high, summand = term.args
         call = self._call("sum", [low, high])
-        return Piece(f"{call.text} ({self._function(summand, letters(term))})", call.level)
+        return Phrase(f"{call.text} ({self._function(summand, letters(term))})", call.level)
 
     def _function(self, function: Term, wishes: str) -> str:
         name = fresh(function.sort[0])
         with self.bound(name, *wishes) as declaration:
             return joined(f"fun {declaration} =>", self(function(name)), 2)
 
-    def _quantified(self, term: Term) -> Piece:
+    def _quantified(self, term: Term) -> Phrase:
         name = fresh(term.args[0].sort[0])
         with self.bound(name, *letters(term)) as declaration:
             opening, body = f"{term.op} {declaration},", term.args[0](name)
             if term.op == "forall" and binding(term, name).body is not body:
                 guard, body = body.args
-                opening = joined(opening, f"{self(guard, Level.OR)} ->")
-            return Piece(joined(opening, self(body)), Level.BINDER)
+                opening = joined(opening, f"{self(guard, Tightness.OR)} ->")
+            return Phrase(joined(opening, self(body)), Tightness.BINDER)
 
 
-def _number(value: Fraction, sort: Sort) -> Piece:
+def _number(value: Fraction, sort: Sort) -> Phrase:
     if value.denominator == 1:
-        return Piece(str(value), Level.SUM if value < 0 else Level.ATOM, sort)
+        return Phrase(str(value), Tightness.SUM if value < 0 else Tightness.ATOM, sort)
     if value.numerator == 1:
-        return Piece(f"/ {value.denominator}", Level.SUM, sort)
-    return Piece(f"{value.numerator} / {value.denominator}", Level.PRODUCT, sort)
+        return Phrase(f"/ {value.denominator}", Tightness.SUM, sort)
+    return Phrase(f"{value.numerator} / {value.denominator}", Tightness.PRODUCT, sort)
 
 
 def _divisor(factor: Term) -> Term | None:

@@ -74,7 +74,7 @@ class Departure:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Agreement:
     compared: int  # the rounds that agreed while the run was well conditioned
     departure: Departure | None = None
 
@@ -92,7 +92,7 @@ class Yardstick:
 
     def compare(
         self, actual: Array, baseline: Array | None = None, rounding: Array | None = None
-    ) -> Comparison:
+    ) -> Agreement:
         """Hold plays [rounds, d] or experts [rounds, K, d] against the reference or a `baseline`.
 
         `rounding` is how far the numbers in `actual` may be from those that the subject had.
@@ -119,11 +119,11 @@ class Yardstick:
             if not out.any():
                 # Coarse digits are no evidence, unless they turn out to be exact.
                 telling = np.where(gap <= width, width, tolerance) <= widest
-                return Comparison(int(telling.all(axis=(1, 2)).sum()))
+                return Agreement(int(telling.all(axis=(1, 2)).sum()))
         t, i, j = place = tuple(map(int, np.argwhere(out)[0]))
         allowed = np.broadcast_to(tolerance, actual.shape)
         values = float(expected[place]), float(actual[place]), float(allowed[place])
-        return Comparison(t, Departure(t + 1, j + 1, None if are_plays else i, *values))
+        return Agreement(t, Departure(t + 1, j + 1, None if are_plays else i, *values))
 
     def tolerances(self, rounds: int) -> Iterator[Array]:
         """Tolerances [rounds, 1 + K] that widen with each twin. The last is the one that counts."""

@@ -17,7 +17,7 @@ from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import bounds, jobs
-from regretcheck.property_tests.conformance.agreement import Comparison, Precision, Yardstick
+from regretcheck.property_tests.conformance.agreement import Agreement, Precision, Yardstick
 from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.literal import Literal
 from regretcheck.property_tests.conformance.reference import Compiled, Reference
@@ -81,7 +81,7 @@ class Played:
     def against(self, reference: Reference, precision: Precision) -> Yardstick:
         return Yardstick(reference, self.case.game.problem, self.losses, precision)
 
-    def compare(self, yardstick: Yardstick) -> Comparison:
+    def compare(self, yardstick: Yardstick) -> Agreement:
         return yardstick.compare(self.transcript.plays, rounding=self.rounding)
 
 
@@ -203,7 +203,7 @@ def fault_of(misbehaviour: Misbehaved, context: str = "") -> Fault:
     return Fault(message, misbehaviour.round or None, traceback=misbehaviour.traceback)
 
 
-def _outcome(comparison: Comparison, source: str, context: str = "") -> Outcome:
+def _outcome(comparison: Agreement, source: str, context: str = "") -> Outcome:
     if not (at := comparison.departure):
         return Held(comparison.compared)
     whose = "it plays" if at.expert is None else f"expert {at.expert} is at"

@@ -11,7 +11,7 @@ from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Problem
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.numbers.arithmetic import Array
-from regretcheck.property_tests.conformance.program import Program
+from regretcheck.property_tests.conformance.program import Dialogue
 from regretcheck.property_tests.conformance.session import Session
 from regretcheck.property_tests.conformance.transcripts import Losses, Transcript
 
@@ -26,7 +26,7 @@ def takes_boxes_only(session: Session, problem: Problem) -> bool:
 
 def end_input(session: Session) -> None:
     session.round = 0
-    if isinstance(session.factory, Program):
+    if isinstance(session.factory, Dialogue):
         session.call(session.factory.close)
 
 

@@ -28,7 +28,7 @@ def problem_to_json(problem: Problem) -> dict[str, Any]:
     }
 
 
-class Program:
+class Dialogue:
     """One process for all games, so it is both the factory and the learner.
 
     Every call may block: the worker that holds it keeps the time.

@@ -11,7 +11,7 @@ from typing import ClassVar
 from regretcheck.core.learners.loading import learner_name, load_learner
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.proofs.errors import InputError
-from regretcheck.property_tests.conformance.program import Program
+from regretcheck.property_tests.conformance.program import Dialogue
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,8 @@ class ProgramSubject:
     def arguments(self) -> list[str]:
         return ["--command", self.name]
 
-    def load(self) -> Program:
-        return Program(self.words)
+    def load(self) -> Dialogue:
+        return Dialogue(self.words)
 
 
 Subject = PythonSubject | ProgramSubject

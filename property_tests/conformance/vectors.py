@@ -2,11 +2,17 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import fields
+from fractions import Fraction
+from functools import reduce
+from operator import or_
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from regretcheck.core.games.domain import Domain, Point
+from regretcheck.core.games.kinds import KINDS
 from regretcheck.core.output import Output, unless_forced, write
 from regretcheck.property_tests.conformance.agreement import PRECISIONS, WIDEST, Yardstick
 from regretcheck.property_tests.conformance.cases import Case, Catalogue
@@ -17,35 +23,32 @@ from regretcheck.property_tests.conformance.transcripts import Losses
 SCHEMA_FILE = "schema.json"
 _LONG_GAMES = 2
 
-Point = list[float]
+Floats = list[float]
 
 
 class _Closed(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Box(_Closed):
-    kind: Literal["box"]
-    lower: Point
-    upper: Point
+def _model(kind: type[Domain]) -> Any:
+    types = {Point: Floats, Fraction: float, int: int}
+    keys: dict[str, Any] = {"kind": (Literal[kind.kind], ...)}
+    keys |= {key.name: (types[key.type], ...) for key in fields(kind)}
+    return create_model(kind.__name__, __base__=_Closed, **keys)
 
 
-class Ball(_Closed):
-    kind: Literal["ball"]
-    center: Point
-    radius: float
-
-
-class Problem(_Closed):
-    """What the learner knows before the first round, as in the JSON-lines protocol."""
-
-    dimension: int
-    horizon: int
-    G: float
-    D: float
-    lam: Annotated[float, Field(alias="lambda")]
-    delta: float
-    domain: Box | Ball
+_Problem = create_model(
+    "Problem",
+    __doc__="What the learner knows before the first round, as in the JSON-lines protocol.",
+    __base__=_Closed,
+    dimension=(int, ...),
+    horizon=(int, ...),
+    G=(float, ...),
+    D=(float, ...),
+    lam=(float, Field(alias="lambda")),
+    delta=(float, ...),
+    domain=(reduce(or_, map(_model, KINDS.values())), ...),
+)
 
 
 class Tolerances(_Closed):
@@ -65,9 +68,9 @@ class Vector(_Closed):
     learner: str
     name: str
     catches: Annotated[str, Field(description="The faults that this case is there to catch.")]
-    problem: Problem
-    gradients: Annotated[list[Point], Field(description="One a round, up to the horizon at most.")]
-    plays: Annotated[list[Point], Field(description="Each is made before that round's gradient.")]
+    problem: _Problem  # type: ignore[valid-type]
+    gradients: Annotated[list[Floats], Field(description="One a round, up to the horizon at most.")]
+    plays: Annotated[list[Floats], Field(description="Each is made before that round's gradient.")]
     tolerances: Tolerances
 
 
@@ -114,7 +117,7 @@ def make_vector(standard: Standard, case: Case) -> Vector:
         learner=standard.learner.name,
         name=case.name,
         catches=case.purpose,
-        problem=Problem.model_validate(problem_to_json(problem)),
+        problem=_Problem.model_validate(problem_to_json(problem)),
         gradients=given.linear.tolist(),
         plays=yardstick.expected[:, 0].tolist(),
         tolerances=Tolerances(**tolerances),

@@ -2,7 +2,7 @@
 
 from regretcheck.core.compiler.evaluation.assessment import (
     Assessment,
-    Case,
+    Instance,
     assess,
     assess_all,
     ratio,
@@ -10,4 +10,13 @@ from regretcheck.core.compiler.evaluation.assessment import (
 )
 from regretcheck.core.compiler.evaluation.model import Model, needs_record
 
-__all__ = ["Assessment", "Case", "Model", "assess", "assess_all", "needs_record", "ratio", "screen"]
+__all__ = [
+    "Assessment",
+    "Instance",
+    "Model",
+    "assess",
+    "assess_all",
+    "needs_record",
+    "ratio",
+    "screen",
+]

@@ -26,7 +26,7 @@ ROLES = {"i": "expert", "t": "round", "j": "coordinate"}
 
 
 @dataclass(frozen=True)
-class Case:
+class Instance:
     """One comparison, at given values of the variables in it. Numbers are the run's, or exact."""
 
     where: dict[str, Any]  # "expert", "round", "coordinate", or a variable's letter
@@ -48,7 +48,7 @@ class Assessment:
 
     outcome: Literal["holds", "violated", "undecided", "inapplicable"]
     margin: float
-    case: Case | None = None
+    case: Instance | None = None
     reason: str = ""
     sampled: bool = False
     tried: tuple[Any, ...] = ()
@@ -181,7 +181,7 @@ class _Descent:
         self.doubt, self.lacking = "", ""  # why it is undecided, where that is no tie
         self.tried: tuple[Any, ...] = ()
 
-    def find(self, formula: Term) -> Case | None:
+    def find(self, formula: Term) -> Instance | None:
         if formula.op in COMPARISONS:
             return self._case(formula)
         if formula.op == "apply":
@@ -206,12 +206,12 @@ class _Descent:
     def sides(self) -> list[Number]:
         return [self._here(value) for value in self.values]
 
-    def _case(self, comparison: Term) -> Case:
+    def _case(self, comparison: Term) -> Instance:
         self.values = [self.formulas.numbers(side) for side in comparison.args]
         if not all(abs(side) < math.inf for side in self.sides()):
             self._note_gaps(comparison)
             self.doubt = "a side has no value, or none that this precision can hold"
-        return Case(self.where, _printed(comparison, self.path), *self.sides())
+        return Instance(self.where, _printed(comparison, self.path), *self.sides())
 
     def _note_gaps(self, formula: Term) -> None:
         named = {*subterms(formula)} & self.formulas.numbers.missing

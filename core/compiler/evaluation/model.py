@@ -34,7 +34,7 @@ LOSSES: Definitions = {
 _SQUARES: Definitions = {squares: lambda t, j: total(1, t, lambda tau: g(tau, j) ** 2)}
 
 
-class Table(NamedTuple):
+class Tabulated(NamedTuple):
     """A symbol's values: an axis an argument, counted from `origin`, and one for the games."""
 
     values: Array
@@ -75,17 +75,17 @@ class Model:
 
         def table(
             read: Callable[[], Array], *origin: int, swapped: bool = False
-        ) -> Callable[[], Table]:
+        ) -> Callable[[], Tabulated]:
             @cache
-            def laid_out() -> Table:
+            def laid_out() -> Tabulated:
                 values = np.moveaxis(read(), 0, -1) if frame.games else read()[..., None]
-                return Table(values.swapaxes(0, 1) if swapped else values, origin)
+                return Tabulated(values.swapaxes(0, 1) if swapped else values, origin)
 
             return laid_out
 
         def series(
             sequence: Sequence, first: int, read: Callable[[], Array]
-        ) -> Callable[[], Table]:
+        ) -> Callable[[], Tabulated]:
             origin = [0] * sequence.per_expert + [first] + [1] * sequence.vector
             return table(read, *origin, swapped=sequence.per_expert)
 

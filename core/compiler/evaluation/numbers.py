@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from regretcheck.core.compiler.evaluation.model import Model, Table
+from regretcheck.core.compiler.evaluation.model import Model, Tabulated
 from regretcheck.core.compiler.evaluation.rounding import POINT_FLOOR
 from regretcheck.core.numbers.arithmetic import Array, Number, ends
 from regretcheck.proofs import notation
@@ -95,7 +95,7 @@ class Numbers:
         self.known[POINT_FLOOR] = self._point_floor
 
     def __call__(self, term: Term) -> Value:
-        if term in self.known and not isinstance(given := self.given(term), Table):
+        if term in self.known and not isinstance(given := self.given(term), Tabulated):
             return given
         value = self._compute(term)
         self.work += np.size(value)
@@ -106,7 +106,7 @@ class Numbers:
     def given(self, term: Term) -> Any:
         if callable(value := self.known[term]):
             self.known[term] = value = value()
-            if isinstance(value, Table):  # so that a look-up copies whole rows of games
+            if isinstance(value, Tabulated):  # so that a look-up copies whole rows of games
                 self.known[term] = value._replace(values=np.ascontiguousarray(value.values))
         return self.known[term]
 
@@ -234,7 +234,7 @@ class Numbers:
         if head not in self.known:
             return self(self.model.meaning(head, arguments))
         table = self.given(head)
-        is_table = isinstance(table, Table)  # else a vector that a quantifier ranges over
+        is_table = isinstance(table, Tabulated)  # else a vector that a quantifier ranges over
         origin, shape = (table.origin, table.values.shape) if is_table else ((1,), table.shape[-1:])
         positions, lacking = [], np.False_
         for argument, first, length in zip(arguments, origin, shape, strict=False):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regretcheck.core.compiler.evaluation.formulas import opened_up
-from regretcheck.core.compiler.evaluation.model import Model, Table
+from regretcheck.core.compiler.evaluation.model import Model, Tabulated
 from regretcheck.core.compiler.evaluation.numbers import Numbers
 from regretcheck.core.compiler.evaluation.polynomials import in_powers_of
 from regretcheck.core.numbers.arithmetic import Array
@@ -96,7 +96,7 @@ def _places(rule: _Rule, numbers: Numbers) -> tuple[Array, list[Array]]:
     return applies, [numbers.integers(index) for index in spine(rule.unknown)[1]]
 
 
-def _unknown_table(model: Model, name: Term, rules: list[_Rule]) -> Table:
+def _unknown_table(model: Model, name: Term, rules: list[_Rule]) -> Tabulated:
     axes: list[list[int]] = [[1] for _ in range(_arity(name.sort) or 0)]
     for rule in rules:
         with suppress(InputError, Undecided, ValueError):  # the last for an empty range
@@ -104,7 +104,7 @@ def _unknown_table(model: Model, name: Term, rules: list[_Rule]) -> Table:
                 for axis, index in zip(axes, _places(rule, Numbers(model))[1], strict=True):
                     axis += [int(index.min()), int(index.max())]
     shape = [max(axis) - min(axis) + 1 for axis in axes]
-    return Table(model.arithmetic.array(np.full((*shape, 1), math.nan)), tuple(map(min, axes)))
+    return Tabulated(model.arithmetic.array(np.full((*shape, 1), math.nan)), tuple(map(min, axes)))
 
 
 def _apply(rule: _Rule, model: Model) -> int:

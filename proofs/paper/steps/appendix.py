@@ -35,11 +35,11 @@ from regretcheck.proofs.paper.master_regret import (
 )
 from regretcheck.proofs.paper.quantities import M, Phi, W, cumulative_loss, meta_regret
 from regretcheck.proofs.paper.statements import LEMMA_3, POTENTIAL
-from regretcheck.proofs.paper.steps.derivation import Derivation
+from regretcheck.proofs.paper.steps.argument import Argument
 from regretcheck.proofs.setting import T, g, rounds, x
 from regretcheck.proofs.tactics import Fact, congruent, goal, have, qed, termwise
 
-fall, bound = Derivation(POTENTIAL), Derivation(LEMMA_3)
+fall, bound = Argument(POTENTIAL), Argument(LEMMA_3)
 
 
 def change(t: Term) -> Term:

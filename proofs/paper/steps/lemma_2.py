@@ -17,11 +17,11 @@ from regretcheck.proofs.paper.algorithm import (
 from regretcheck.proofs.paper.invariants import G_s, coordinate_below_norm, surrogate_gradient_bound
 from regretcheck.proofs.paper.quantities import mu
 from regretcheck.proofs.paper.statements import LEMMA_2
-from regretcheck.proofs.paper.steps.derivation import Derivation
+from regretcheck.proofs.paper.steps.argument import Argument
 from regretcheck.proofs.setting import delta
 from regretcheck.proofs.tactics import Fact, qed
 
-first, second = Derivation(LEMMA_2), Derivation(LEMMA_2)
+first, second = Argument(LEMMA_2), Argument(LEMMA_2)
 
 
 def entries(body: Callable[[Term, Term, Term], Term]) -> Term:

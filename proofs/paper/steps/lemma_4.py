@@ -8,11 +8,11 @@ from regretcheck.proofs.paper.algorithm import A, alpha, expert, expert_rounds, 
 from regretcheck.proofs.paper.expert_regret import before_projection, projection_contracts
 from regretcheck.proofs.paper.quantities import progress, remoteness, step_cost
 from regretcheck.proofs.paper.statements import LEMMA_4, lemma_4_at
-from regretcheck.proofs.paper.steps.derivation import Derivation
+from regretcheck.proofs.paper.steps.argument import Argument
 from regretcheck.proofs.setting import best
 from regretcheck.proofs.tactics import Fact, goal, qed, termwise
 
-proof = Derivation(LEMMA_4)
+proof = Argument(LEMMA_4)
 
 
 def direction(i: Term, t: Term) -> Callable[[Term], Term]:

@@ -18,12 +18,12 @@ from regretcheck.proofs.paper.quantities import (
     step_cost,
 )
 from regretcheck.proofs.paper.statements import LEMMA_2, LEMMA_5
-from regretcheck.proofs.paper.steps.derivation import Derivation
+from regretcheck.proofs.paper.steps.argument import Argument
 from regretcheck.proofs.setting import D, T, assumption_2, best, delta, over_rounds
 from regretcheck.proofs.sums import empty_sum, first_summand, last_summand
 from regretcheck.proofs.tactics import Fact, by_induction, goal, have, qed, termwise
 
-proof = Derivation(LEMMA_5)
+proof = Argument(LEMMA_5)
 
 
 def far(i: Term, t: Term | int, weights: Vector | None = None) -> Term:

@@ -12,13 +12,13 @@ from regretcheck.proofs.paper.invariants import (
     surrogate_gradient_cap,
 )
 from regretcheck.proofs.paper.statements import RATE
-from regretcheck.proofs.paper.steps.derivation import Derivation
+from regretcheck.proofs.paper.steps.argument import Argument
 from regretcheck.proofs.paper.total_regret import ROUNDS
 from regretcheck.proofs.setting import D, G, T, delta, over_rounds
 from regretcheck.proofs.sums import count
 from regretcheck.proofs.tactics import Fact, have, qed, termwise
 
-remark = Derivation(RATE)
+remark = Argument(RATE)
 ENERGY = experts(lambda i: coordinates(lambda j: v(i, T, j) / delta <= T * G**2 / delta))
 
 remark.step(

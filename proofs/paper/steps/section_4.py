@@ -6,11 +6,11 @@ from regretcheck.proofs.paper.algorithm import eta, expert_rounds, pi, reweighte
 from regretcheck.proofs.paper.expert_regret import surrogate_expansion, surrogate_gap
 from regretcheck.proofs.paper.invariants import eta_small, play_feasible
 from regretcheck.proofs.paper.statements import POTENTIAL, SURROGATE_CONVEXITY
-from regretcheck.proofs.paper.steps.derivation import Derivation
+from regretcheck.proofs.paper.steps.argument import Argument
 from regretcheck.proofs.setting import D, G, distance2, g, rounds, x
 from regretcheck.proofs.tactics import Fact, goal, qed, termwise
 
-surrogate, master = Derivation(SURROGATE_CONVEXITY), Derivation(POTENTIAL)
+surrogate, master = Argument(SURROGATE_CONVEXITY), Argument(POTENTIAL)
 
 
 def _as_printed(i: Term, t: Term, u: Term) -> Term:

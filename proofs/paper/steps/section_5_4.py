@@ -7,7 +7,7 @@ from regretcheck.proofs.paper.invariants import gradient_cap
 from regretcheck.proofs.paper.master_regret import master_pays_nothing
 from regretcheck.proofs.paper.quantities import E, M, expert_regret, log_sum, meta_regret, mu
 from regretcheck.proofs.paper.statements import LEMMA_5, THEOREM
-from regretcheck.proofs.paper.steps.derivation import Derivation
+from regretcheck.proofs.paper.steps.argument import Argument
 from regretcheck.proofs.paper.steps.tuning import CURVATURE, R, V, untuned, untuned_bound
 from regretcheck.proofs.paper.total_regret import log_sum_explicit
 from regretcheck.proofs.setting import (
@@ -25,7 +25,7 @@ from regretcheck.proofs.setting import (
 )
 from regretcheck.proofs.tactics import Fact, goal, qed, termwise
 
-proof = Derivation(THEOREM, premises=[LEMMA_5.formula])
+proof = Argument(THEOREM, premises=[LEMMA_5.formula])
 SQUARES = "Here and in the next two lines ‖x_t − x*‖ lacks its square."
 
 
@@ -130,7 +130,7 @@ def _(lemma_5: Fact, i: Term) -> Fact:
 
 proof.repaired_by(missing, "eq-5.4.3")
 
-other_reading = Derivation(THEOREM)
+other_reading = Argument(THEOREM)
 other_reading.challenge(
     "theorem.1-with-mu",
     "theorem.1 with the μ = 2η²G² of Lemma 2",

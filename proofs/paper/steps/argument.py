@@ -8,7 +8,7 @@ from regretcheck.proofs.paper.algorithm import PAPER
 
 
 @dataclass
-class Derivation:
+class Argument:
     """`premises` starts with the cited lemmas that do not always hold, and gains each challenged
     line. Every other earlier line is proved from these, so a run that meets them meets it too.
     """
