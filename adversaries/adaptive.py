@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
 from regretcheck.adversaries.arena import Arena
-from regretcheck.core.games.game import Game, Loss
+from regretcheck.core.games.game import Game
+from regretcheck.core.games.losses import merged
 from regretcheck.core.learners.loading import load_learner
 from regretcheck.core.learners.referee import Refereed
 from regretcheck.core.learners.stepwise import Factory
@@ -56,7 +56,7 @@ def duel(arena: Arena, adversary: Adversary, learner: str | Factory = DEFAULT_LE
         player.update(at_middle + problem.lam * offset)
         slopes = slopes + at_middle / problem.G
         losses.append(loss)
-    return arena.game(Loss(arena.lam, same.linear, len(list(run))) for same, run in groupby(losses))
+    return arena.game(merged(losses))
 
 
 def greedy(scene: Scene) -> Array:

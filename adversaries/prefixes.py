@@ -1,12 +1,12 @@
 """A game cut short, and both sides of a statement as it is cut shorter and shorter."""
 
 import math
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from regretcheck.adversaries.target import Target
-from regretcheck.core.games.game import Block, Game, Loss
+from regretcheck.core.games.game import Game
+from regretcheck.core.games.losses import first_rounds
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.numbers.arithmetic import FLOAT64
 from regretcheck.proofs.errors import InputError, Undecided
@@ -25,31 +25,6 @@ class Sides:
     rounds: tuple[int, ...] = ()
     left: tuple[float, ...] = ()
     right: tuple[float, ...] = ()
-
-
-def first_rounds(losses: Iterable[Loss | Block], rounds: int) -> list[Loss | Block]:
-    """The first rounds of a sequence, written with as little nesting as its repeats allow."""
-    kept: list[Loss | Block] = []
-    for item in losses:
-        taken = min(item.horizon, rounds)
-        if taken == 0:
-            break
-        rounds -= taken
-        if isinstance(item, Loss):
-            kept.append(Loss(item.curvature, item.linear, taken))
-            continue
-        lap = item.horizon // item.repeat
-        laps, rest = divmod(taken, lap)
-        kept += repeated(first_rounds(item.losses, lap), laps) + first_rounds(item.losses, rest)
-    return kept
-
-
-def repeated(losses: list[Loss | Block], times: int) -> list[Loss | Block]:
-    if times <= 1:
-        return losses * times
-    if len(losses) == 1:
-        return [replace(losses[0], repeat=losses[0].repeat * times)]
-    return [Block(losses, times)]
 
 
 def curve(target: Target, game: Game) -> Sides:

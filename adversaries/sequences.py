@@ -9,7 +9,7 @@ from random import Random
 from hypothesis import strategies as st
 
 from regretcheck.adversaries.arena import Arena
-from regretcheck.core.games.game import Block, Loss
+from regretcheck.core.games.losses import Block, Loss, cycled
 
 Losses = list[Loss | Block]
 Slope = list[Fraction]
@@ -32,7 +32,7 @@ def slopes(dimension: int) -> st.SearchStrategy[Slope]:
 @st.composite
 def losses(draw: st.DrawFn, arena: Arena, repeat: int = 1) -> Loss:
     """One loss. Most have curvature λ, since more than that only helps the learner."""
-    room = max(2 * arena.G / arena.D - arena.lam, Fraction())
+    room = arena.most_curvature - arena.lam
     curvature = arena.lam + room * draw(_EXTRA_CURVATURE)
     return arena.loss(draw(slopes(arena.dimension)), curvature, repeat)
 
@@ -46,12 +46,12 @@ def constant(draw: st.DrawFn, arena: Arena) -> Losses:
 def alternating(draw: st.DrawFn, arena: Arena) -> Losses:
     """A loss, and its mirror image about the domain's middle."""
     slope = draw(slopes(arena.dimension))
-    return _cycle([arena.loss(slope), arena.loss(-z for z in slope)], arena.horizon)
+    return cycled([arena.loss(slope), arena.loss(-z for z in slope)], arena.horizon)
 
 
 @st.composite
 def periodic(draw: st.DrawFn, arena: Arena) -> Losses:
-    return _cycle(draw(st.lists(losses(arena), min_size=2, max_size=5)), arena.horizon)
+    return cycled(draw(st.lists(losses(arena), min_size=2, max_size=5)), arena.horizon)
 
 
 @st.composite
@@ -107,8 +107,3 @@ SEQUENCES: dict[str, Callable[[Arena], st.SearchStrategy[Losses]]] = {
     "random": random,
     "zero": zero,
 }
-
-
-def _cycle(period: list[Loss], horizon: int) -> Losses:
-    passes, rest = divmod(horizon, len(period))
-    return [*([Block(period, passes)] if passes else []), *period[:rest]]

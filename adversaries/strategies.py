@@ -11,19 +11,20 @@ from typing import TypeAlias, TypeVar
 from hypothesis import strategies as st
 
 from regretcheck.adversaries.adaptive import aimed_at, duel, greedy, minimax, siding_with
-from regretcheck.adversaries.arena import Arena
+from regretcheck.adversaries.arena import Arena, steepest_curvature
 from regretcheck.adversaries.sequences import SEQUENCES
 from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Game
+from regretcheck.core.games.kinds import KINDS
 from regretcheck.core.learners.loading import load_learner
 from regretcheck.core.learners.machine import count_experts
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.catalogue import DEFAULT_LEARNER, LEARNERS
 from regretcheck.proofs.errors import InputError
-from regretcheck.proofs.rationals import Exact, excerpt, rational, root_below, truncated
+from regretcheck.proofs.rationals import Exact, excerpt, rational, root_above, root_below, truncated
 
 Value = TypeVar("Value")
 # A value pins a parameter, and a strategy varies it.
@@ -93,7 +94,7 @@ def domains(
     `placements` say where 0 lies, which decides the learners' first play: on the boundary, at the
     centre, elsewhere inside, just outside, or a million diameters away.
     """
-    shape = draw(_one_of(shapes, SHAPES, "shape"))
+    shape = draw(_one_of(shapes, [*KINDS], "shape"))
     placement = draw(_one_of(placements, PLACEMENTS, "placement"))
     radius = rational(D, "D") / 2 * draw(_fractions("1", "1", "1", "1", "1/2", "1/100"))
     widths = _fractions("1", "1/2", "1/100", "0")
@@ -104,10 +105,7 @@ def domains(
         corner = [radius * z for z in _rational_direction(sides)]
     distance = {"boundary": 1, "centred": 0, "off-centre": 0.5, "outside": 3, "far": 2e6}
     middle = [z * Fraction(distance[placement]) for z in corner]
-    if shape == "ball":
-        return Ball(middle, radius)
-    pairs = list(zip(middle, corner, strict=True))
-    return Box([m - z for m, z in pairs], [m + z for m, z in pairs])
+    return KINDS[shape].about(middle, corner, radius)
 
 
 _UNIT_DELTAS = magnitudes(-2, 2) | magnitudes(-24, 8)
@@ -137,9 +135,11 @@ def arenas(
         raise InputError("G, D and the dimension must be positive")
     shares = ["1/2", "1/4", "1", "9/10", "1/10", "1/100", "1e-6"]
     share = draw(_fractions(*shares) if strongly_convex else _fractions("0", *shares, "0"))
-    delta = draw(_UNIT_DELTAS) / diameter**2
-    domain = draw(domains(d, diameter, shapes, placements))
-    return Arena(domain, T, gradient_bound, diameter, share * 2 * gradient_bound / diameter, delta)
+    delta, domain = draw(_UNIT_DELTAS), draw(domains(d, diameter, shapes, placements))
+    if D is None and not domain.scalable:
+        diameter = root_above(domain.squared_diameter or Fraction(1))
+    lam = share * steepest_curvature(domain, gradient_bound, diameter)
+    return Arena(domain, T, gradient_bound, diameter, lam, delta / diameter**2)
 
 
 @st.composite

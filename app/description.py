@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from regretcheck.core.compiler.program import program_of
-from regretcheck.core.games.kinds import EXAMPLES
+from regretcheck.core.games.kinds import KINDS, example_of
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.plan import with_first_values
 from regretcheck.proofs.notation import k
@@ -46,6 +46,7 @@ def describe(algorithm: Algorithm, code: bool = False) -> Description:
     printer, values = Printer(), algorithm.values
     experts = [f"i = 0..k, with k = {printer(values[k])}"] if k in values else []
     equations = with_first_values(algorithm.sequences, algorithm.equations)
+    examples = [example_of(kind) for kind in KINDS.values() if code]
     return Description(
         algorithm.name,
         algorithm.summary,
@@ -54,7 +55,7 @@ def describe(algorithm: Algorithm, code: bool = False) -> Description:
         [*experts, *(equation.printed(printer) for equation in equations)],
         [*printer.definitions().values()],
         [claim.id for claim in algorithm.original.claims],
-        {it.kind: str(program_of(algorithm, it.shape().projections)) for it in EXAMPLES if code},
+        {it.kind: str(program_of(algorithm, it.shape().projections)) for it in examples},
     )
 
 

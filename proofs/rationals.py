@@ -82,6 +82,15 @@ def root_below(number: Fraction) -> Fraction:
     return math.isqrt(math.floor(number / GRAIN**2)) * GRAIN
 
 
+def root_above(square: Fraction) -> Fraction:
+    """The root itself if it is rational, and otherwise a few digits of it."""
+    top, bottom = square.as_integer_ratio()
+    if (root := Fraction(math.isqrt(top), math.isqrt(bottom))) ** 2 == square:
+        return root
+    unit = Fraction(10) ** (round(math.log10(top) - math.log10(bottom)) // 2 - 4)
+    return (math.isqrt(math.floor(square / unit**2)) + 1) * unit
+
+
 def excerpt(value: object) -> str:
     """The start of a user's value, for a message."""
     text = repr(value)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
 from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.plans import Gene, Plans
+from regretcheck.core.games.kinds import Kind
 from regretcheck.core.numbers.arithmetic import Array
 
 LARGEST_DIMENSION = 64
@@ -29,12 +31,13 @@ def draw_shape(rng: Generator, pins: Pins) -> Plans:
     """A plan whose genes are all 0."""
     T = pins.T or min(round(pins.longest ** rng.uniform(-0.03, 1.03)), pins.longest)
     T, d = max(T, 1), pins.d or _DIMENSIONS[rng.integers(len(_DIMENSIONS))]
-    ball = pins.kind == "ball" if pins.kind else d > 1 and rng.random() < 0.4
+    kind = _draw_kind(rng, pins, d)
+    d = pins.d or max(d, 2 - kind.scalable)
     phases, cycle = _PATTERNS[rng.integers(len(_PATTERNS))]
     if phases * cycle >= T:
         phases, cycle = 1, T
     shapes = (len(Gene),), (d,), (d,), (phases,), (phases, cycle, d)
-    return Plans(T, ball, *(np.zeros((1, *shape)) for shape in shapes))
+    return Plans(T, kind, *(np.zeros((1, *shape)) for shape in shapes))
 
 
 def draw_genes(rng: Generator, shape: Plans, count: int) -> Plans:
@@ -67,7 +70,7 @@ def draw_genes(rng: Generator, shape: Plans, count: int) -> Plans:
         slopes *= np.arange(d) == rng.integers(d, size=(*slopes.shape[:3], 1))
     aspect, offset = rng.normal(0, 0.3, (count, d)), rng.uniform(-2, 2, (count, d))
     lengths = rng.normal(0, 0.4, (count, phases))
-    return Plans(shape.horizon, shape.ball, scalars, aspect, offset, lengths, slopes)
+    return Plans(shape.horizon, shape.kind, scalars, aspect, offset, lengths, slopes)
 
 
 def reshape(rng: Generator, plan: Plans, pins: Pins) -> Plans:
@@ -75,10 +78,16 @@ def reshape(rng: Generator, plan: Plans, pins: Pins) -> Plans:
     edits: list[Callable[[Generator, Plans], Plans]] = [_split_phase, _change_cycle, _unroll]
     edits += [_drop_phase] * (plan.phases > 1)
     edits += [_change_horizon] * 3 * (pins.T is None) + [_change_dimension] * 2 * (pins.d is None)
-    edits += [_change_kind] * (pins.kind is None and plan.dimension > 1)
+    edits += [partial(_change_kind, pins=pins)] * (len(pins.kinds) > 1 and plan.dimension > 1)
     changed = edits[rng.integers(len(edits))](rng, plan)
-    changed = replace(changed, horizon=min(max(changed.horizon, 1), pins.longest))
-    return replace(changed, ball=changed.ball and (changed.dimension > 1 or pins.kind == "ball"))
+    return on_an_interval(
+        replace(changed, horizon=min(max(changed.horizon, 1), pins.longest)), pins
+    )
+
+
+def on_an_interval(plan: Plans, pins: Pins) -> Plans:
+    """In one dimension there is no other set, so the first kind serves."""
+    return replace(plan, kind=pins.kinds[0]) if plan.dimension == 1 else plan
 
 
 def with_coordinates(plan: Plans, kept: list[int]) -> Plans:
@@ -121,8 +130,15 @@ def _change_dimension(rng: Generator, plan: Plans) -> Plans:
     return wider
 
 
-def _change_kind(rng: Generator, plan: Plans) -> Plans:
-    return replace(plan, ball=not plan.ball)
+def _draw_kind(rng: Generator, pins: Pins, dimension: int) -> Kind:
+    """Each kind comes half as often as the one before it."""
+    weights = 0.5 ** np.arange(len(pins.kinds) if dimension > 1 else 1)
+    return pins.kinds[rng.choice(len(weights), p=weights / weights.sum())]
+
+
+def _change_kind(rng: Generator, plan: Plans, pins: Pins) -> Plans:
+    others = replace(pins, kinds=tuple(kind for kind in pins.kinds if kind is not plan.kind))
+    return replace(plan, kind=_draw_kind(rng, others, plan.dimension)) if others.kinds else plan
 
 
 def _drop_phase(rng: Generator, plan: Plans) -> Plans:

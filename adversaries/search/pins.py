@@ -1,20 +1,20 @@
 """The parts of a game that a search must not vary."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Game, Loss
-from regretcheck.core.games.kinds import KINDS
+from regretcheck.core.games.kinds import KINDS, Kind, example_of, kinds_named
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.exact import exact_value, needs
 from regretcheck.proofs.kernel.terms import Term, coerce
 from regretcheck.proofs.notation import conjuncts, substituted
-from regretcheck.proofs.rationals import approximately, excerpt, rational
+from regretcheck.proofs.rationals import approximately, excerpt, rational, root_above
 from regretcheck.proofs.setting import CONSTANTS
 
 LONGEST = 16384
@@ -39,12 +39,17 @@ class Pins:
     D: Fraction | None = None
     lam: Fraction | None = None
     delta: Fraction | None = None
-    kind: str | None = None
+    kinds: tuple[Kind, ...] = tuple(KINDS.values())
     domain: Domain | None = None
     longest: int = LONGEST
 
     @staticmethod
-    def of(fix: Fixed = (), statement: Term | None = None, longest: int = LONGEST) -> "Pins":
+    def of(
+        fix: Fixed = (),
+        statement: Term | None = None,
+        longest: int = LONGEST,
+        kinds: tuple[Kind, ...] = tuple(KINDS.values()),
+    ) -> "Pins":
         """What the user fixed, and what the statement's premises fix, as in G = 1 ⟹ ..."""
         values: dict[str, Any] = {}
         for typed, value in fix.items() if isinstance(fix, Mapping) else fix:
@@ -58,7 +63,15 @@ class Pins:
         _check(premises, values)
         domain = values.pop("domain", None)
         pins = Pins(**values, longest=values.get("T") or _whole("longest", longest, MAX_ROUNDS))
-        return pins if domain is None else _with_domain(pins, domain)
+        if domain is not None:
+            return _with_domain(pins, domain)
+        # A set of a fixed size would seldom fit a fixed D or λ.
+        fitting = tuple(kind for kind in kinds if kind.scalable or not (pins.D or pins.lam))
+        return replace(pins, kinds=fitting or kinds)
+
+    def on(self, kind: Kind, dimension: int) -> "Pins":
+        """With the domain pinned, if there is only one of this kind and dimension."""
+        return self if kind.scalable or self.domain else _only(self, kind, dimension)
 
 
 def _name(typed: str) -> str:
@@ -112,33 +125,33 @@ def _check(premises: list[Term], values: dict[str, Any]) -> None:
 
 def _with_domain(pins: Pins, given: object) -> Pins:
     if isinstance(given, str) and given.strip().lower() in KINDS:
-        return replace(pins, kind=given.strip().lower())
+        return replace(pins, kinds=kinds_named(given))
     domain = given if isinstance(given, Domain) else _cube(given, pins.d or 1)
     if pins.d not in (None, domain.dimension):
         raise InputError(f"d is fixed to {pins.d}, but the domain has d = {domain.dimension}")
     if domain.squared_diameter == 0:
         raise InputError("the fixed domain is a single point")
-    D = _number("D", pins.D or _root_rounded_up(domain.squared_diameter))
+    return _pinned_to(pins, domain)
+
+
+@lru_cache(256)
+def _only(pins: Pins, kind: Kind, dimension: int) -> Pins:
+    return _pinned_to(pins, example_of(kind, dimension))
+
+
+def _pinned_to(pins: Pins, domain: Domain) -> Pins:
+    D = _number("D", pins.D or root_above(domain.squared_diameter or Fraction(1)))
     lam = pins.lam or Fraction()
-    if pins.G and domain.squared_diameter * lam**2 > 4 * pins.G**2:
+    if pins.G and domain.squared_radius * lam**2 > pins.G**2:
         raise InputError("no loss with the fixed lam has gradients within G on the fixed domain")
     Game(domain, 1, D, 0, losses=[Loss(0, [0] * domain.dimension)])  # checks Assumption 2
     d = _whole("d", domain.dimension, MAX_DIMENSION)
-    return replace(pins, d=d, D=Fraction(D), kind=domain.kind, domain=domain)
+    return replace(pins, d=d, D=Fraction(D), kinds=(type(domain),), domain=domain)
 
 
 def _cube(given: object, dimension: int) -> Box:
     ends = given.strip(" []()").split(",") if isinstance(given, str) else given
     if not isinstance(ends, list | tuple) or len(ends) != 2:
-        raise InputError(f"domain must be box, ball or [LOW,HIGH], not {excerpt(given)}")
+        raise InputError(f"domain must be {', '.join(KINDS)} or [LOW,HIGH], not {excerpt(given)}")
     low, high = (str(end) for end in ends)
     return Box([low] * dimension, [high] * dimension)
-
-
-def _root_rounded_up(square: Fraction) -> Fraction:
-    """The root itself if it is rational, and otherwise a few digits of it."""
-    top, bottom = square.as_integer_ratio()
-    if (root := Fraction(math.isqrt(top), math.isqrt(bottom))) ** 2 == square:
-        return root
-    unit = Fraction(10) ** (round(math.log10(top) - math.log10(bottom)) // 2 - 4)
-    return (math.isqrt(math.floor(square / unit**2)) + 1) * unit

@@ -11,12 +11,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
+from functools import cache, partial
 
 import numpy as np
 
 from regretcheck.adversaries.search.pins import Pins
-from regretcheck.core.games.ball import Balls
-from regretcheck.core.games.box import Boxes
+from regretcheck.core.games.domain import Shape, row_dots
+from regretcheck.core.games.kinds import Kind, example_of
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.core.runs.batch import Batch
 
@@ -45,7 +46,7 @@ class Plans:
     """N games of one shape. Past the ends of its range, a gene changes nothing."""
 
     horizon: int
-    ball: bool
+    kind: Kind
     scalars: Array  # [N, len(Gene)]
     aspect: Array  # [N, d]: the logarithms of a box's sides
     offset: Array  # [N, d]: the domain's centre. At ±1, the start is on the boundary.
@@ -56,7 +57,7 @@ class Plans:
         return len(self.scalars)
 
     def __getitem__(self, games: slice | Array) -> Plans:
-        return Plans(self.horizon, self.ball, *(part[games] for part in self._parts))
+        return Plans(self.horizon, self.kind, *(part[games] for part in self._parts))
 
     @property
     def phases(self) -> int:
@@ -71,6 +72,11 @@ class Plans:
         return self.slopes.shape[3]
 
     @property
+    def has_sides(self) -> bool:
+        """Then a projection only clips."""
+        return _has_sides(self.kind)
+
+    @property
     def genes(self) -> Array:
         """[N, n], as an optimiser sees them."""
         return np.hstack([part.reshape(len(self), -1) for part in self._parts])
@@ -79,7 +85,7 @@ class Plans:
         ends = np.cumsum([part[0].size for part in self._parts])
         pairs = zip(np.split(genes, ends[:-1], axis=1), self._parts, strict=True)
         parts = (new.reshape(len(genes), *old.shape[1:]) for new, old in pairs)
-        return Plans(self.horizon, self.ball, *parts)
+        return Plans(self.horizon, self.kind, *parts)
 
     def with_scalar(self, gene: Gene, value: float | Array) -> Plans:
         scalars = self.scalars.copy()
@@ -91,12 +97,11 @@ class Plans:
 
     def off_plateaus(self) -> Plans:
         """The same games, with saturated genes pulled back to near where a change matters."""
-        reach = _norm(self.offset) if self.ball else abs(self.offset)
         return replace(
             self,
             scalars=np.clip(self.scalars, LOWEST - 0.05, HIGHEST + 0.05),
             aspect=np.clip(self.aspect, -4, 4),
-            offset=self.offset / np.maximum(reach / 1.1, 1),
+            offset=np.clip(self.offset, -1.1, 1.1),
             lengths=np.clip(self.lengths, -4, 4),
             slopes=self.slopes / np.maximum(_norm(self.slopes) / 1.2, 1),
         )
@@ -104,6 +109,7 @@ class Plans:
     def live_genes(self, pins: Pins) -> Array:
         """The positions of the genes that are worth varying about the first game."""
         live = self[:1].with_genes(np.ones_like(self.genes[:1], bool))
+        pins = pins.on(self.kind, self.dimension)
         pinned = {Gene.G: pins.G, Gene.D: pins.D, Gene.DELTA: pins.delta}
         for gene, value in pinned.items():
             live.scalars[0, gene] = value is None
@@ -113,7 +119,7 @@ class Plans:
         for gene in Gene.SMALLNESS, Gene.REMOTENESS:
             live.scalars[0, gene] = pins.domain is None and self.scalars[0, gene] > 1
         live.scalars[0, Gene.LAP] = live.lengths[...] = self.phases > 1
-        live.aspect[...] = pins.domain is None and not self.ball and self.dimension > 1
+        live.aspect[...] = pins.domain is None and self.has_sides and self.dimension > 1
         live.offset[...] = pins.domain is None
         return np.flatnonzero(live.genes)
 
@@ -144,16 +150,18 @@ class Plans:
 
 def decode(plans: Plans, pins: Pins, needs_curvature: bool = False) -> Batch:
     """The games in float64, without their schedule."""
+    pins = pins.on(plans.kind, plans.dimension)
     G, D, lam, delta = _constants(plans, pins, needs_curvature)
-    curvature = lam * D / G
-    center, half = _domain(plans, pins, curvature)
-    slopes = _feasible(
-        plans.slopes.reshape(len(plans), -1, plans.dimension), curvature, half, plans.ball
-    )
-    linear = G[:, None, None] * (slopes - curvature[:, None, None] * center[:, None])
-    center, half = D[:, None] * center, D[:, None] * half
-    domain = Balls(center, half[:, 0]) if plans.ball else Boxes(center - half, center + half)
-    return Batch(domain, G, D, lam, delta, lam[:, None], linear)
+    curvature = (lam * D / G)[:, None]
+    shape = _domain(plans, pins, curvature)
+    slopes = plans.slopes.reshape(len(plans), -1, plans.dimension)
+    # At norm 1, a slope's gradient reaches G somewhere on the domain.
+    size = _norm(slopes)
+    units = np.where(size > 1e-100, slopes / np.maximum(size, 1e-100), plans.dimension**-0.5)
+    reach = np.maximum(shape.steepest(units, curvature, np.sqrt), 0)[..., None]
+    at_zero = slopes * (reach / np.maximum(size, 1)) - (curvature * shape.middle)[:, None]
+    domain = type(shape)(*((part.T * D).T for part in shape))
+    return Batch(domain, G, D, lam, delta, lam[:, None], G[:, None, None] * at_zero)
 
 
 def _constants(plans: Plans, pins: Pins, needs_curvature: bool) -> tuple[Array, ...]:
@@ -164,8 +172,8 @@ def _constants(plans: Plans, pins: Pins, needs_curvature: bool) -> tuple[Array, 
         return otherwise if value is None else np.full(len(plans), float(value))
 
     G, D = pinned(pins.G, free(Gene.G)), pinned(pins.D, free(Gene.D))
-    # A gradient changes by λ·diameter across the domain, and stays within ±G.
-    most = 2 * D / float(pins.domain.squared_diameter) ** 0.5 if pins.domain else 2
+    # A gradient changes by λ·radius from the middle of the domain on, and stays within G.
+    most = D / float(pins.domain.squared_radius or 1) ** 0.5 if pins.domain else 2
     share = ((plans.scalar(Gene.LAMBDA) + 1) / 2) ** 4
     least = LEAST_CURVATURE if needs_curvature or pins.lam else 0
     curvature = np.clip(most * share, least, most * (1 - 1e-9))
@@ -177,39 +185,28 @@ def _constants(plans: Plans, pins: Pins, needs_curvature: bool) -> tuple[Array, 
     return G, D, lam, pinned(pins.delta, free(Gene.DELTA) / D**2)
 
 
-def _domain(plans: Plans, pins: Pins, curvature: Array) -> tuple[Array, Array]:
-    """In units of D: the centres [N, d], and half the sides [N, d] or the radii [N, 1]."""
+def _domain(plans: Plans, pins: Pins, curvature: Array) -> Shape:
+    """In units of D."""
     if pins.domain is not None:
-        lower, upper = pins.domain.shape().bounds()
-        exact = (upper + lower) / 2, (upper - lower)[: 1 if plans.ball else None] / 2
-        center, half = (np.tile(FLOAT64.array(part / pins.D), (len(plans), 1)) for part in exact)
-        return center, half
+        parts = (FLOAT64.array(part / pins.D) for part in pins.domain.shape())
+        return plans.kind.arrays(*(np.repeat([part], len(plans), axis=0) for part in parts))
     smallness, remoteness = (
         np.maximum(plans.scalar(gene)[:, None] - 1, 0) for gene in (Gene.SMALLNESS, Gene.REMOTENESS)
     )
-    radius = 100**-smallness / np.maximum(curvature[:, None], 2)
-    if plans.ball:
-        half, position = radius, plans.offset / np.maximum(_norm(plans.offset), 1)
-    else:
-        sides = np.exp(2 * np.clip(plans.aspect, -4, 4))
-        half, position = radius * sides / _norm(sides), np.clip(plans.offset, -1, 1)
-    return half * position * (1 + 9 * remoteness), half
+    radius, sides = 100**-smallness / np.maximum(curvature, 2), np.exp(2 * plans.aspect.clip(-4, 4))
+    about = partial(
+        plans.kind.arrays.about, half_sides=radius * sides / _norm(sides), radius=radius[:, 0]
+    )
+    centred = about(0 * plans.offset)
+    wanted = centred.bounds()[1] * plans.offset.clip(-1, 1)
+    middle = centred.minimiser(np.hstack([-wanted, np.ones_like(radius)]), FLOAT64)
+    return about(middle * (1 + 9 * remoteness))
 
 
-def _feasible(slopes: Array, curvature: Array, half: Array, ball: bool) -> Array:
-    """Scale each slope so that, at norm 1, its gradient reaches G somewhere on the domain."""
-    size, swing = _norm(slopes), (curvature[:, None] * half)[:, None]
-    if ball:
-        reach = 1 - swing
-    else:
-        along = _dot(abs(slopes), swing) / np.maximum(size, 1e-300)
-        reach = np.sqrt(np.maximum(along**2 + 1 - _dot(swing, swing), 0)) - along
-    return slopes * (np.maximum(reach, 0) / np.maximum(size, 1))
-
-
-def _dot(a: Array, b: Array) -> Array:
-    return np.einsum("...j,...j->...", a, b)[..., None]
+@cache
+def _has_sides(kind: Kind) -> bool:
+    return example_of(kind).shape().has_sides
 
 
 def _norm(a: Array) -> Array:
-    return np.sqrt(_dot(a, a))
+    return np.sqrt(row_dots(a, a))[..., None]

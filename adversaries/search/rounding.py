@@ -7,13 +7,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from regretcheck.adversaries.prefixes import first_rounds, repeated
 from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.plans import Plans
-from regretcheck.core.games.ball import Ball
-from regretcheck.core.games.box import Box, Boxes
 from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Block, Game, Loss
+from regretcheck.core.games.losses import first_rounds, merged, repeated
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.core.runs.batch import Batch
 from regretcheck.proofs.errors import InputError
@@ -40,6 +38,7 @@ class Digits(NamedTuple):
 
 def exact_game(plan: Plans, floats: Batch, pins: Pins, digits: Digits = Digits()) -> Game:  # noqa: B008
     """`floats` is the decoded plan. With too few digits to meet the assumptions, `InputError`."""
+    pins = pins.on(plan.kind, plan.dimension)
     G_float, D_float = floats.G.item(), floats.D.item()
     G, D = pins.G or _short(G_float, digits.G), pins.D or _short(D_float, digits.D)
     delta = pins.delta or _short(floats.delta.item() * D_float**2, digits.delta) / D**2
@@ -53,17 +52,20 @@ def exact_game(plan: Plans, floats: Batch, pins: Pins, digits: Digits = Digits()
     def centred(domain: Domain) -> Game:
         return checked(domain, -lam * np.array(domain.middle))
 
-    first, second = (np.ravel(part) / D_float for part in floats.domain)
-    is_box = isinstance(floats.domain, Boxes)
-    shaped = _box if is_box else _ball
-    domain = pins.domain or _pulled_in(
-        lambda share: centred(shaped(first, second, share, digits.domain, D)).domain, digits.domain
-    )
-    old_center = (first + second) / 2 if is_box else first
+    lower, upper = (corner[0] / D_float for corner in floats.domain.bounds())
+
+    def shaped(share: float) -> Domain:
+        sides = _decimals(share * (upper - lower), digits.domain)
+        # The start keeps its place along each side, so one on the boundary stays there.
+        places = lower / (upper - lower) * FLOAT64.array(sides)
+        low, half = D * _decimals(places, digits.domain, largest=max(sides)), D * sides / 2
+        return centred(plan.kind.about([*low + half], [*half], max(half))).domain
+
+    domain = pins.domain or _pulled_in(shaped, digits.domain)
     shift = -lam * np.array(domain.middle)
 
     def loss(linear: Array) -> Loss:
-        slope = (linear + floats.lam.item() * D_float * old_center) / G_float
+        slope = (linear + floats.lam.item() * floats.domain.middle[0]) / G_float
 
         def scaled(share: float) -> Game:
             rounded = G * _decimals(share * slope + FLOAT64.array(shift / G), digits.losses)
@@ -86,19 +88,6 @@ def _pulled_in(build: Callable[[float], Built], digits: int) -> Built:
         share, step = max(1 - step, 0), 2 * step
 
 
-def _box(lower: Array, upper: Array, share: float, digits: int, D: Fraction) -> Box:
-    sides = _decimals(share * (upper - lower), digits)
-    # The start keeps its place along each side, so one on the boundary stays there.
-    places = np.divide(lower, upper - lower)
-    low = _decimals(places * FLOAT64.array(sides), digits, largest=max(sides))
-    return Box(D * low, D * (low + sides))
-
-
-def _ball(center: Array, radius: Array, share: float, digits: int, D: Fraction) -> Ball:
-    (short,) = _decimals(share * radius, digits)
-    return Ball(D * _decimals(center * (float(short) / radius), digits, largest=short), D * short)
-
-
 def _short(value: float, digits: int) -> Fraction:
     if value and digits == 0:
         return Fraction(10) ** round(math.log10(value))
@@ -116,18 +105,6 @@ def _sequence(plan: Plans, losses: list[Loss]) -> list[Loss | Block]:
     counts = np.diff(plan.phase_ends()[0], prepend=0).tolist()
     lap: list[Loss | Block] = []
     for phase, count in enumerate(counts):
-        lap += repeated(_merged(losses[phase * plan.cycle :][: plan.cycle]), count)
+        lap += repeated(merged(losses[phase * plan.cycle :][: plan.cycle]), count)
     laps = -(-plan.horizon // (sum(counts) * plan.cycle))
-    return _merged(first_rounds(repeated(_merged(lap), laps), plan.horizon))
-
-
-def _merged(items: Iterable[Loss | Block]) -> list[Loss | Block]:
-    """Equal neighbours as one loss."""
-    kept: list[Loss | Block] = []
-    for item in items:
-        last = kept[-1] if kept else None
-        if isinstance(last, Loss) and isinstance(item, Loss) and last.linear == item.linear:
-            kept[-1] = Loss(item.curvature, item.linear, last.repeat + item.repeat)
-        else:
-            kept.append(item)
-    return kept
+    return merged(first_rounds(repeated(merged(lap), laps), plan.horizon))

@@ -1,6 +1,7 @@
 """The margin of a statement on plans, in float64. This screens, and never gives a verdict."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,8 +15,7 @@ from regretcheck.adversaries.target import Target
 from regretcheck.core.compiler.evaluation import Model, screen
 from regretcheck.core.compiler.evaluation.rewriting import prepared
 from regretcheck.core.compiler.margins import compiled_screen
-from regretcheck.core.games.ball import Ball
-from regretcheck.core.games.box import Box, Boxes
+from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Problem
 from regretcheck.core.learners.faults import Misbehaved, Unfit
 from regretcheck.core.learners.machine import count_experts
@@ -65,7 +65,7 @@ class Scorer:
         experts, a_round = 1, 2e-5
         if algorithm:
             experts = count_experts(algorithm, rounds, width)
-            a_round = experts * (width + 2) * (1e-8 if plans.ball else 2e-9)
+            a_round = experts * (width + 2) * (2e-9 if plans.has_sides else 1e-8)
             a_round *= 10 * width if algorithm.full_matrix else 1
         if self.target.needs_record:
             over_points = (3e-8 if self.long else 3e-7) * (in_C in self._spoken_of)
@@ -90,7 +90,7 @@ class Scorer:
         margins, regrets = np.concatenate(scored, axis=1)
         # NaN comes from an overflow, or from an equation with no value. One game tells which.
         stopped = np.flatnonzero(np.isnan(regrets) & (margins != NO_MARGIN))
-        for n in stopped[:1] if not in_lanes(algorithm) else ():
+        for n in stopped[:1] if not in_lanes(algorithm, batch.domain) else ():
             margins[n] = self._alone(plans, batch, n)
         return margins
 
@@ -100,10 +100,11 @@ class Scorer:
         return screen(statement, model) if margins is None else margins
 
     def _alone(self, plans: Plans, batch: Batch, n: int) -> float:
-        first, second = (part[n].tolist() for part in batch.domain)
-        domain = (Box if isinstance(batch.domain, Boxes) else Ball)(first, second)
-        constants = (float(column[n]) for column in (batch.G, batch.D, batch.lam, batch.delta))
-        problem = Problem(plans.dimension, plans.horizon, *constants, self.pins.domain or domain)  # type: ignore[call-arg, arg-type]
+        make: Callable[..., Domain] = plans.kind
+        pinned = self.pins.on(plans.kind, plans.dimension).domain
+        domain = pinned or make(*(part[n].tolist() for part in batch.domain))
+        G, D, lam, delta = (float(it[n]) for it in (batch.G, batch.D, batch.lam, batch.delta))
+        problem = Problem(plans.dimension, plans.horizon, G, D, lam, delta, domain)
         schedule = np.broadcast_to(np.asarray(batch.schedule), (len(plans), plans.horizon))[n]
         target = self.target
         try:

@@ -8,7 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from regretcheck.adversaries.certification import why_outside
-from regretcheck.adversaries.search.drawing import with_coordinates, with_cycle, with_phases
+from regretcheck.adversaries.search.drawing import (
+    on_an_interval,
+    with_coordinates,
+    with_cycle,
+    with_phases,
+)
 from regretcheck.adversaries.search.plans import Gene, Plans
 from regretcheck.adversaries.search.rounding import Digits, exact_game
 from regretcheck.adversaries.search.scoring import CLEAR_MARGIN, MISBEHAVED, NO_MARGIN, Scorer
@@ -179,13 +184,12 @@ class _Shrinker:
 
     def _simpler(self, plan: Plans) -> Iterator[Plans]:
         pins = self._scorer.pins
-        if plan.ball and pins.kind is None:
-            yield replace(plan, ball=False)
+        if plan.kind is not pins.kinds[0]:
+            yield replace(plan, kind=pins.kinds[0])
         if pins.d is None:
             strongest = np.argsort(-abs(plan.slopes).sum(axis=(0, 1, 2)))
             for kept in _subsets(strongest.tolist()):
-                smaller = with_coordinates(plan, sorted(kept))
-                yield replace(smaller, ball=plan.ball and (len(kept) > 1 or pins.kind == "ball"))
+                yield on_an_interval(with_coordinates(plan, sorted(kept)), pins)
         longest = np.argsort(-plan.lengths[0])
         yield from (with_phases(plan, sorted(kept)) for kept in _subsets(longest.tolist()))
         yield from (with_cycle(plan, kept) for kept in _subsets([*range(plan.cycle)]))

@@ -1,17 +1,15 @@
 """Euclidean balls."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import flint
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regretcheck.core.compiler.jit import compiled
 from regretcheck.core.compiler.newton import onto_ball
 from regretcheck.core.compiler.onto_ball import project_onto_ball
 from regretcheck.core.games.box import Boxes
@@ -22,73 +20,16 @@ from regretcheck.core.games.domain import (
     Shape,
     exact_point,
     row,
+    row_dots,
     squared_norm,
 )
 from regretcheck.core.games.regions import Bounded, Quadratic
-from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array
-from regretcheck.proofs.errors import InputError
+from regretcheck.core.numbers.arithmetic import Arithmetic, Array
 from regretcheck.proofs.kernel.terms import Term
-from regretcheck.proofs.rationals import Exact, positive, root_below
+from regretcheck.proofs.rationals import Exact, positive
 from regretcheck.proofs.setting import distance2
 
 BISECTIONS = 48
-
-
-@dataclass(frozen=True, init=False)
-class Ball(Domain):
-    """The points with ‖x − center‖ ≤ radius."""
-
-    center: Point
-    radius: Fraction
-    kind: ClassVar[str] = "ball"
-
-    def __init__(self, center: Iterable[Exact], radius: Exact) -> None:
-        vars(self).update(center=exact_point(center, "center"), radius=positive(radius, "radius"))
-
-    @property
-    def middle(self) -> Point:
-        return self.center
-
-    @property
-    def squared_diameter(self) -> Fraction:
-        return 4 * self.radius**2
-
-    def shape(self, dtype: Any = object) -> "Balls":
-        return Balls(np.array(self.center, dtype), np.array(self.radius, dtype))
-
-    def project(self, point: ArrayLike, weights: ArrayLike | None = None) -> Array:
-        nearest = self._vector(point)
-        metric = np.ones(self.dimension) if weights is None else self._vector(weights)
-        if metric.min() < 0:
-            raise InputError("the weights of a projection must not be negative")
-        metric /= metric.max() or 1
-        compiled(project_onto_ball)(nearest, metric, self._rows, np.empty(self.dimension))
-        return nearest
-
-    def distance(self, point: ArrayLike) -> float:
-        center, radii = self._rows
-        return max(math.hypot(*(self._vector(point) - center)) - float(radii[0]), 0.0)
-
-    def snap(self, point: Iterable[Exact]) -> Point:
-        offset = [x - c for x, c in zip(self._exact(point), self.center, strict=True)]
-        squared = squared_norm(offset) / self.radius**2
-        excess = 1 if squared <= 1 else Fraction(math.isqrt(int(squared * 4**60)) + 1, 2**60)
-        return tuple(c + z / excess for c, z in zip(self.center, offset, strict=True))
-
-    def farthest(self, direction: ArrayLike) -> Array:
-        (center, radii), vector = self._rows, self._vector(direction)
-        return center + radii * (vector / (math.hypot(*vector) or 1))
-
-    def largest_gradient(self, curvature: Fraction, linear: Point) -> tuple[Fraction, Fraction]:
-        slopes = (curvature * x + b for x, b in zip(self.center, linear, strict=True))
-        return squared_norm(slopes), curvature * self.radius
-
-    def steepest(self, z: list[Fraction], c: Fraction) -> Fraction:
-        return (1 - c * self.radius) * root_below(1 / squared_norm(z))
-
-    @cached_property
-    def _rows(self) -> Array:
-        return FLOAT64.array(self.shape().rows())
 
 
 class Balls(NamedTuple):
@@ -96,6 +37,18 @@ class Balls(NamedTuple):
 
     center: Array
     radius: Array
+
+    @property
+    def has_sides(self) -> bool:
+        return False
+
+    @property
+    def middle(self) -> Array:
+        return self.center
+
+    @staticmethod
+    def about(middle: Array, half_sides: Array, radius: Array) -> Shape:
+        return Balls(middle, radius)
 
     @property
     def projections(self) -> Projections:
@@ -125,12 +78,57 @@ class Balls(NamedTuple):
             edge = arithmetic.array(self.center) - arithmetic.array(radius * slope / unit) / norm
         return np.where(inside, arithmetic.array(free), edge)
 
+    def steepest(self, z: Array, c: Array, root: Callable[[Array], Array]) -> Array:
+        return (1 - c * self.radius[..., None]) * root(1 / row_dots(z, z))
+
     def region(self, arithmetic: Arithmetic) -> Bounded:
         return _Region(arithmetic, self)
 
     @staticmethod
     def membership(y: Term) -> Term:
         return distance2(y, row(1)) <= row(2, 1) ** 2
+
+
+@dataclass(frozen=True, init=False)
+class Ball(Domain):
+    """The points with ‖x − center‖ ≤ radius."""
+
+    center: Point
+    radius: Fraction
+    kind: ClassVar[str] = "ball"
+    arrays: ClassVar[type[Shape]] = Balls
+
+    def __init__(self, center: Iterable[Exact], radius: Exact) -> None:
+        vars(self).update(center=exact_point(center, "center"), radius=positive(radius, "radius"))
+
+    @property
+    def middle(self) -> Point:
+        return self.center
+
+    @property
+    def squared_diameter(self) -> Fraction:
+        return 4 * self.radius**2
+
+    def shape(self, dtype: Any = object) -> Balls:
+        return Balls(np.array(self.center, dtype), np.array(self.radius, dtype))
+
+    def distance(self, point: ArrayLike) -> float:
+        center, radii = self._in_floats[0]
+        return max(math.hypot(*(self._vector(point) - center)) - float(radii[0]), 0.0)
+
+    def snap(self, point: Iterable[Exact]) -> Point:
+        offset = [x - c for x, c in zip(self._exact(point), self.center, strict=True)]
+        squared = squared_norm(offset) / self.radius**2
+        excess = 1 if squared <= 1 else Fraction(math.isqrt(int(squared * 4**60)) + 1, 2**60)
+        return tuple(c + z / excess for c, z in zip(self.center, offset, strict=True))
+
+    def farthest(self, direction: ArrayLike) -> Array:
+        (center, radii), vector = self._in_floats[0], self._vector(direction)
+        return center + radii * (vector / (math.hypot(*vector) or 1))
+
+    def largest_gradient(self, curvature: Fraction, linear: Point) -> tuple[Fraction, Fraction]:
+        slopes = (curvature * x + b for x, b in zip(self.center, linear, strict=True))
+        return squared_norm(slopes), curvature * self.radius
 
 
 class _Region(Bounded):

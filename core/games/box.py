@@ -1,7 +1,6 @@
 """Boxes."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -18,14 +17,66 @@ from regretcheck.core.games.domain import (
     Shape,
     exact_point,
     row,
+    row_dots,
     squared_norm,
 )
 from regretcheck.core.games.regions import Bounded, Quadratic
-from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array
+from regretcheck.core.numbers.arithmetic import Arithmetic, Array
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import coordinates
-from regretcheck.proofs.rationals import Exact, approximately, root_below
+from regretcheck.proofs.rationals import Exact, approximately
+
+
+class Boxes(NamedTuple):
+    """One box for each game of a batch: two arrays [N, d]."""
+
+    lower: Array
+    upper: Array
+
+    @property
+    def has_sides(self) -> bool:
+        return True
+
+    @property
+    def middle(self) -> Array:
+        return (self.lower + self.upper) / 2
+
+    @staticmethod
+    def about(middle: Array, half_sides: Array, radius: Array) -> Shape:
+        return Boxes(middle - half_sides, middle + half_sides)
+
+    @property
+    def projections(self) -> Projections:
+        return Projections(None, onto_box)
+
+    def rows(self) -> Array:
+        return np.stack(self, axis=-2)
+
+    def bounds(self) -> tuple[Array, Array]:
+        return self
+
+    def moved(self, origin: Array, unit: Array) -> Shape:
+        return Boxes((self.lower - origin) / unit, (self.upper - origin) / unit)
+
+    def minimiser(self, loss: Array, arithmetic: Arithmetic) -> Array:
+        linear, curvature = loss[..., :-1], loss[..., -1:]
+        corner = np.where(linear > 0, self.lower, np.where(linear < 0, self.upper, 0))
+        free = np.where(curvature > 0, -linear / np.where(curvature > 0, curvature, 1), corner)
+        return arithmetic.array(np.minimum(np.maximum(free, self.lower), self.upper))
+
+    def steepest(self, z: Array, c: Array, root: Callable[[Array], Array]) -> Array:
+        # At the worst corner, Σ(hⱼ + s|zⱼ|)² = 1.
+        h = (c * (self.upper - self.lower) / 2)[..., None, :]
+        cross, squared = row_dots(h, abs(z)), row_dots(z, z)
+        return (root(np.maximum(cross**2 + squared * (1 - row_dots(h, h)), 0)) - cross) / squared
+
+    def region(self, arithmetic: Arithmetic) -> Bounded:
+        return _Region(arithmetic, self)
+
+    @staticmethod
+    def membership(y: Term) -> Term:
+        return coordinates(lambda j: (row(1, j) <= y(j)) & (y(j) <= row(2, j)))
 
 
 @dataclass(frozen=True, init=False)
@@ -35,6 +86,7 @@ class Box(Domain):
     lower: Point
     upper: Point
     kind: ClassVar[str] = "box"
+    arrays: ClassVar[type[Shape]] = Boxes
 
     def __init__(self, lower: Iterable[Exact], upper: Iterable[Exact]) -> None:
         vars(self).update(lower=exact_point(lower, "lower"), upper=exact_point(upper, "upper"))
@@ -58,22 +110,15 @@ class Box(Domain):
     def squared_diameter(self) -> Fraction:
         return squared_norm(high - low for low, high in self._sides())
 
-    def shape(self, dtype: Any = object) -> "Boxes":
+    def shape(self, dtype: Any = object) -> Boxes:
         return Boxes(np.array(self.lower, dtype), np.array(self.upper, dtype))
-
-    def project(self, point: ArrayLike, weights: ArrayLike | None = None) -> Array:
-        lower, upper = self._floats
-        return np.minimum(np.maximum(self._vector(point), lower), upper)
-
-    def distance(self, point: ArrayLike) -> float:
-        return math.hypot(*(point - self.project(point)))
 
     def snap(self, point: Iterable[Exact]) -> Point:
         pairs = zip(self._exact(point), self._sides(), strict=True)
         return tuple(min(max(x, low), high) for x, (low, high) in pairs)
 
     def farthest(self, direction: ArrayLike) -> Array:
-        lower, upper = self._floats
+        lower, upper = self._in_floats[0]
         return np.where(self._vector(direction) > 0, upper, lower)
 
     def largest_gradient(self, curvature: Fraction, linear: Point) -> tuple[Fraction, Fraction]:
@@ -81,52 +126,8 @@ class Box(Domain):
         slopes = (max(curvature * high + b, -(curvature * low + b)) for (low, high), b in sides)
         return squared_norm(slopes), Fraction()
 
-    def steepest(self, z: list[Fraction], c: Fraction) -> Fraction:
-        # At the worst corner, Σ(hⱼ + s|zⱼ|)² = 1.
-        h, squared = [c * (high - low) / 2 for low, high in self._sides()], squared_norm(z)
-        cross = sum(a * abs(b) for a, b in zip(h, z, strict=True))
-        root = root_below(cross**2 + squared * (1 - squared_norm(h)))
-        return max(root - cross, Fraction()) / squared
-
     def _sides(self) -> Iterable[tuple[Fraction, Fraction]]:
         return zip(self.lower, self.upper, strict=True)
-
-    @cached_property
-    def _floats(self) -> tuple[Array, Array]:
-        return FLOAT64.array(self.lower), FLOAT64.array(self.upper)
-
-
-class Boxes(NamedTuple):
-    """One box for each game of a batch: two arrays [N, d]."""
-
-    lower: Array
-    upper: Array
-
-    @property
-    def projections(self) -> Projections:
-        return Projections(None, onto_box)
-
-    def rows(self) -> Array:
-        return np.stack(self, axis=-2)
-
-    def bounds(self) -> tuple[Array, Array]:
-        return self
-
-    def moved(self, origin: Array, unit: Array) -> Shape:
-        return Boxes((self.lower - origin) / unit, (self.upper - origin) / unit)
-
-    def minimiser(self, loss: Array, arithmetic: Arithmetic) -> Array:
-        linear, curvature = loss[..., :-1], loss[..., -1:]
-        corner = np.where(linear > 0, self.lower, np.where(linear < 0, self.upper, 0))
-        free = np.where(curvature > 0, -linear / np.where(curvature > 0, curvature, 1), corner)
-        return arithmetic.array(np.minimum(np.maximum(free, self.lower), self.upper))
-
-    def region(self, arithmetic: Arithmetic) -> Bounded:
-        return _Region(arithmetic, self)
-
-    @staticmethod
-    def membership(y: Term) -> Term:
-        return coordinates(lambda j: (row(1, j) <= y(j)) & (y(j) <= row(2, j)))
 
 
 class _Region(Bounded):

@@ -1,16 +1,19 @@
 """What every decision set C offers. A new kind is one file, and an entry in `kinds`."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regretcheck.core.compiler.jit import compiled
 from regretcheck.core.games.regions import Bounded
-from regretcheck.core.numbers.arithmetic import Arithmetic, Array
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import INT, VECTOR, Term
 from regretcheck.proofs.notation import symbol
@@ -32,7 +35,22 @@ class Projections(NamedTuple):
 
 
 class Shape(Protocol):
-    """A domain as arrays, all Fractions or all floats. In a batch they have a leading axis."""
+    """A domain as two arrays, all Fractions or all floats. In a batch they have a leading axis.
+
+    The first is a point. The second is one too if it `has_sides`, and else a number.
+    """
+
+    @property
+    def has_sides(self) -> bool: ...
+
+    @property
+    def middle(self) -> Array: ...
+
+    def __init__(self, first: Array, second: Array) -> None: ...
+
+    @staticmethod
+    def about(middle: Array, half_sides: Array, radius: Array) -> "Shape":
+        """One of this kind that is as near to these measures as the kind allows."""
 
     def __iter__(self) -> Iterator[Array]: ...
 
@@ -51,6 +69,12 @@ class Shape(Protocol):
     def minimiser(self, loss: Array, arithmetic: Arithmetic) -> Array:
         """Where the loss [*linear, curvature] is least. With Fractions, each case is exact."""
 
+    def steepest(self, z: Array, c: Array, root: Callable[[Array], Array]) -> Array:
+        """For each row of z [n, d], the largest s with ‖c·(x − middle) + s·z‖ ≤ 1 on the whole set.
+
+        A row must not be 0. With a `root` that rounds down, so does this.
+        """
+
     def region(self, arithmetic: Arithmetic) -> Bounded: ...
 
     @staticmethod
@@ -60,9 +84,25 @@ class Shape(Protocol):
 
 @dataclass(frozen=True, init=False)
 class Domain(ABC):
-    """A closed convex set in exact rationals. Its fields are the keys of its JSON."""
+    """A closed convex set in exact rationals. Its fields are the keys of its JSON.
+
+    A kind that is not `scalable` has just one member in each dimension, and takes only that.
+    """
 
     kind: ClassVar[str]
+    arrays: ClassVar[type[Shape]]
+    scalable: ClassVar[bool] = True
+
+    @classmethod
+    def about(
+        cls, middle: Sequence[Fraction], half_sides: Sequence[Fraction], radius: Fraction
+    ) -> "Domain":
+        """As `Shape.about`. Every generator of games makes its domains with this."""
+        make: Callable[..., Domain] = cls
+        if not cls.scalable:
+            return make(len(middle))
+        shape = cls.arrays.about(*(np.array(it, object) for it in (middle, half_sides, radius)))
+        return make(*(np.asarray(part).tolist() for part in shape))
 
     @property
     @abstractmethod
@@ -76,16 +116,28 @@ class Domain(ABC):
     @abstractmethod
     def squared_diameter(self) -> Fraction: ...
 
+    @property
+    def squared_radius(self) -> Fraction:
+        """That of the least ball about the middle that holds it."""
+        return self.squared_diameter / 4
+
     @abstractmethod
     def shape(self, dtype: Any = object) -> Shape: ...
 
-    @abstractmethod
     def project(self, point: ArrayLike, weights: ArrayLike | None = None) -> Array:
         """The nearest point in the norm of diag(weights). A zero weight is the limit from above."""
+        nearest, (rows, kernel) = self._vector(point), self._in_floats
+        if kernel is None:
+            return np.minimum(np.maximum(nearest, rows[0]), rows[1])
+        metric = np.ones(self.dimension) if weights is None else self._vector(weights)
+        if metric.min() < 0:
+            raise InputError("the weights of a projection must not be negative")
+        compiled(kernel)(nearest, metric / (metric.max() or 1), rows, np.empty(self.dimension))
+        return nearest
 
-    @abstractmethod
     def distance(self, point: ArrayLike) -> float:
         """How far a float point is from the set, up to rounding."""
+        return math.hypot(*(point - self.project(point)))
 
     @abstractmethod
     def snap(self, point: Iterable[Exact]) -> Point:
@@ -98,10 +150,6 @@ class Domain(ABC):
     @abstractmethod
     def largest_gradient(self, curvature: Fraction, linear: Point) -> tuple[Fraction, Fraction]:
         """(a, b) such that the largest norm of this loss's gradient on the set is √a + b."""
-
-    @abstractmethod
-    def steepest(self, z: list[Fraction], c: Fraction) -> Fraction:
-        """The largest s with ‖c·(x − middle) + s·z‖ ≤ 1 on the whole set, rounded down."""
 
     def contains(self, point: Iterable[Exact]) -> bool:
         """Decided exactly."""
@@ -118,6 +166,10 @@ class Domain(ABC):
             key: [*map(number, value)] if isinstance(value, tuple) else number(value)
             for key, value in values.items()
         }
+
+    @cached_property
+    def _in_floats(self) -> tuple[Array, Callable[..., None] | None]:
+        return FLOAT64.array(self.shape().rows()), self.shape().projections.weighted
 
     def _exact(self, point: Iterable[Exact]) -> Point:
         exact = exact_point(point, "the point")
@@ -141,6 +193,10 @@ def exact_point(values: Iterable[Exact], name: str) -> Point:
             f"{name} has {len(coordinates)} coordinates: it takes from 1 to {MAX_DIMENSION}"
         )
     return tuple(rational(value, name) for value in coordinates)
+
+
+def row_dots(a: Array, b: Array) -> Array:
+    return np.einsum("...j,...j->...", a, b)
 
 
 def squared_norm(vector: Iterable[Fraction]) -> Fraction:

@@ -12,7 +12,7 @@ from typing import Any
 
 from regretcheck.core.games.domain import Domain, Point
 from regretcheck.core.games.game import Game
-from regretcheck.core.games.kinds import KINDS
+from regretcheck.core.games.kinds import KINDS, kinds_named
 from regretcheck.core.games.losses import MAX_NESTING, MAX_NUMBERS, Block, Loss
 from regretcheck.core.output import Output, unless_forced, write
 from regretcheck.proofs.errors import InputError
@@ -160,8 +160,7 @@ def _fields(data: object, required: Sequence[str], optional: Sequence[str]) -> d
 def _domain(data: object) -> Domain:
     keys = {kind: dataclasses.fields(domain) for kind, domain in KINDS.items()}
     given = _fields(data, ["kind"], [key.name for kind in KINDS for key in keys[kind]])["kind"]
-    if (kind := str(given).strip().lower()) not in KINDS:
-        raise InputError(f"kind must be {' or '.join(map(repr, KINDS))}, not {excerpt(given)}")
+    kind = kinds_named(str(given))[0].kind
     fields = _fields(data, ["kind", *(key.name for key in keys[kind])], [])
     values = (
         _list(fields[key.name], key.name) if key.type == Point else fields[key.name]

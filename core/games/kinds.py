@@ -1,8 +1,27 @@
-"""One domain of each kind, and the kinds by the name that they have in a file."""
+"""The kinds of domain, by the name that they have in a file."""
+
+from collections.abc import Iterable
+from fractions import Fraction
 
 from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.domain import Domain
+from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.rationals import excerpt
 
-EXAMPLES: tuple[Domain, ...] = Box([0, 0], [1, 1]), Ball([0, 0], 1)
-KINDS = {domain.kind: type(domain) for domain in EXAMPLES}
+Kind = type[Domain]
+
+KINDS: dict[str, Kind] = {kind.kind: kind for kind in (Box, Ball)}
+
+
+def kinds_named(names: str | Iterable[str]) -> tuple[Kind, ...]:
+    """In the order of `KINDS`."""
+    typed = [str(name).strip().lower() for name in ([names] if isinstance(names, str) else names)]
+    for name in typed or [""]:
+        if name not in KINDS:
+            raise InputError(f"a domain's kind is one of {', '.join(KINDS)}, not {excerpt(name)}")
+    return tuple(kind for name, kind in KINDS.items() if name in typed)
+
+
+def example_of(kind: Kind, dimension: int = 2) -> Domain:
+    return kind.about([Fraction()] * dimension, [Fraction(1)] * dimension, Fraction(1))

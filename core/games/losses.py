@@ -1,7 +1,7 @@
 """Sequences of quadratic losses, with nested repeats that are never expanded."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from regretcheck.core.games.domain import Point, exact_point
@@ -76,6 +76,53 @@ class Block:
                 yield from item.written(f"{place}[{index}].losses", times * self.repeat)
             else:
                 yield f"{place}[{index}]", item, times * self.repeat * item.repeat
+
+
+def first_rounds(losses: Iterable[Loss | Block], rounds: int) -> list[Loss | Block]:
+    """The first rounds of a sequence, written with as little nesting as its repeats allow."""
+    kept: list[Loss | Block] = []
+    for item in losses:
+        taken = min(item.horizon, rounds)
+        if taken == 0:
+            break
+        rounds -= taken
+        if isinstance(item, Loss):
+            kept.append(Loss(item.curvature, item.linear, taken))
+            continue
+        lap = item.horizon // item.repeat
+        laps, rest = divmod(taken, lap)
+        kept += repeated(first_rounds(item.losses, lap), laps) + first_rounds(item.losses, rest)
+    return kept
+
+
+def repeated(losses: list[Loss | Block], times: int) -> list[Loss | Block]:
+    if times <= 1:
+        return losses * times
+    if len(losses) == 1:
+        return [replace(losses[0], repeat=losses[0].repeat * times)]
+    return [Block(losses, times)]
+
+
+def cycled(period: list[Loss], rounds: int) -> list[Loss | Block]:
+    """These single losses over and over, for that many rounds."""
+    laps, rest = divmod(rounds, len(period))
+    return [*([Block(period, laps)] if laps else []), *period[:rest]]
+
+
+def merged(items: Iterable[Loss | Block]) -> list[Loss | Block]:
+    """Equal neighbours as one loss."""
+    kept: list[Loss | Block] = []
+    for item in items:
+        last = kept[-1] if kept else None
+        if isinstance(last, Loss) and isinstance(item, Loss) and _is_same(last, item):
+            kept[-1] = replace(last, repeat=last.repeat + item.repeat)
+        else:
+            kept.append(item)
+    return kept
+
+
+def _is_same(a: Loss, b: Loss) -> bool:
+    return (a.curvature, a.linear) == (b.curvature, b.linear)
 
 
 def _count(repeat: Exact) -> int:

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regretcheck.core.games.ball import Balls
-from regretcheck.core.games.box import Boxes
+from regretcheck.core.games.domain import Shape
 from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.script import Script, checked_schedule
 from regretcheck.core.learners.loading import learner_name, load_learner
@@ -37,7 +36,7 @@ class Batch:
     Whatever is the same in all games may be given once, as NumPy broadcasts it.
     """
 
-    domain: Boxes | Balls
+    domain: Shape
     G: Array
     D: Array
     lam: Array
@@ -89,7 +88,8 @@ def in_parts(
     frame, games = _frame(_select(whole, slice(1))), len(whole.linear)
     size = min(-(-games // least), 8192 // (frame.dimension ** (1 + algorithm.full_matrix)) or 1)
     # A few games would leave most lanes idle.
-    use_lanes = in_lanes(algorithm) and not record and wanted <= {"v"} and games >= LANES // 4
+    use_lanes = not record and wanted <= {"v"} and games >= LANES // 4
+    use_lanes &= in_lanes(algorithm, batch.domain)
     if record:
         size = min(
             size, MOST_RECORDED // (layout_for(algorithm, frame).recorded * frame.horizon) or 1
@@ -129,12 +129,9 @@ def _broadcast(batch: Batch) -> Batch:
                 f"{name} must have the shape {shape}, not {np.shape(values)}"
             ) from None
 
-    first, second = batch.domain
-    domain: Boxes | Balls
-    if isinstance(batch.domain, Boxes):
-        domain = Boxes(spread("lower", first, N, d), spread("upper", second, N, d))
-    else:
-        domain = Balls(spread("center", first, N, d), spread("radius", second, N))
+    (first, second), given = batch.domain, batch.domain
+    sizes = (N, d) if given.has_sides else (N,)
+    domain = type(given)(spread("the domain", first, N, d), spread("the domain", second, *sizes))
     G, D, lam, delta = (spread(k, getattr(batch, k), N) for k in ("G", "D", "lam", "delta"))
     curvature = spread("curvature", batch.curvature, N, L)
     return Batch(domain, G, D, lam, delta, curvature, linear, schedule)

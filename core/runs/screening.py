@@ -6,6 +6,8 @@ from regretcheck.core.compiler.evaluation.model import Model
 from regretcheck.core.compiler.evaluation.numbers import Numbers
 from regretcheck.core.compiler.jit import compiled
 from regretcheck.core.games.ball import Balls
+from regretcheck.core.games.box import Boxes
+from regretcheck.core.games.domain import Shape
 from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.script import Script
 from regretcheck.core.learners.layout import aligned
@@ -19,8 +21,8 @@ from regretcheck.proofs.notation import substituted
 from regretcheck.proofs.setting import D, G
 
 
-def in_lanes(algorithm: Algorithm) -> bool:
-    return algorithm in map(LEARNERS.get, IN_LANES)
+def in_lanes(algorithm: Algorithm, domain: Shape) -> bool:
+    return algorithm in map(LEARNERS.get, IN_LANES) and isinstance(domain, Boxes | Balls)
 
 
 def screen(

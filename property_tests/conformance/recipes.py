@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
-from regretcheck.core.games.ball import Ball
-from regretcheck.core.games.box import Box
-from regretcheck.core.games.game import Block, Game, Loss
+from regretcheck.core.games.game import Game
+from regretcheck.core.games.kinds import KINDS, example_of
+from regretcheck.core.games.losses import Block, Loss, cycled
 from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.proofs.rationals import root_above
 
 # How far the domain's centre is from 0, in units of D. The lower corner of a "corner" box is 0.
 PLACES = {"centred": 0, "corner": 0.5, "off-centre": 0.15, "away": 1.5, "far": 40}
@@ -95,6 +96,14 @@ class Recipe:
     def game(self, seed: Sequence[int]) -> Game:
         rng = np.random.default_rng(seed)
         G, D, slack, share = map(_short, (self.G, self.D, self.slack, self.curvature))
+        kind = KINDS[self.shape]
+        D = (
+            D
+            if kind.scalable
+            else 2
+            * slack
+            * root_above(example_of(kind, self.dimension).squared_radius or Fraction(1))
+        )
         radius = D / 2 / slack
         offset = _unit(rng.normal(size=self.dimension)) * PLACES[self.place]
         center = [2 * radius * _short(x) for x in offset]
@@ -103,25 +112,22 @@ class Recipe:
         ]
         if (self.shape, self.place) == ("box", "corner"):
             center = half_sides
+        domain = kind.about(center, half_sides, radius)
         curvature = share * G / slack / radius
 
         def loss(direction: Array) -> Loss:
             slope = [(1 - share) * G / slack * x for x in _inside_unit_ball(direction)]
-            return Loss(curvature, [b - curvature * c for b, c in zip(slope, center, strict=True)])
+            pairs = zip(slope, domain.middle, strict=True)
+            return Loss(curvature, [b - curvature * c for b, c in pairs])
 
-        sides = [(c - h, c + h) for c, h in zip(center, half_sides, strict=True)]
-        domain = Ball(center, radius) if self.shape == "ball" else Box(*zip(*sides, strict=True))
         losses = list(self._phases(rng, loss))
         return Game(domain, G, D, curvature / slack, _short(self.delta) / D**2, losses)
 
     def _phases(self, rng: Generator, loss: Callable[[Array], Loss]) -> Iterator[Loss | Block]:
         for phase, (start, stop) in enumerate(pairwise(round(self.horizon * p) for p in _PHASES)):
             directions = PATTERNS[self.pattern](rng, phase, self.dimension)
-            cycle = [loss(direction) for direction in directions[: stop - start]]
-            if cycle:
-                repeat, rest = divmod(stop - start, len(cycle))
-                yield Block(cycle, repeat)
-                yield from cycle[:rest]
+            if stop > start:
+                yield from cycled([*map(loss, directions[: stop - start])], stop - start)
 
 
 def _unit(vectors: Array) -> Array:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import groupby, islice
+from itertools import islice
 from operator import itemgetter
 from typing import Any
 
 from regretcheck.core.games.game import Game, Loss
+from regretcheck.core.games.losses import merged
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.report import Fault
@@ -49,7 +50,7 @@ def _simpler(case: Case, failing_round: int) -> Iterator[Case]:
         horizon = changes.pop("horizon", game.horizon)
         padding = [replace(changed[-1], repeat=n) for n in [horizon - len(changed)] if n > 0]
         with suppress(InputError):  # the simpler game breaks the assumptions
-            simpler = replace(game, losses=tuple(_merged(changed + padding)), **changes)
+            simpler = replace(game, losses=tuple(merged(changed + padding)), **changes)
             yield replace(case, game=simpler, rounds=len(changed))
 
 
@@ -81,8 +82,3 @@ def _one_digit(number: Fraction) -> Fraction:
     """Rounded towards 0."""
     digits, _, power = f"{float(number):.12e}".partition("e")
     return Fraction(f"{digits.partition('.')[0]}e{power}")
-
-
-def _merged(losses: list[Loss]) -> list[Loss]:
-    runs = groupby(losses, key=lambda loss: (loss.curvature, loss.linear))
-    return [Loss(*key, repeat=sum(loss.repeat for loss in run)) for key, run in runs]

@@ -36,7 +36,7 @@ def test_the_largest_curvature_leaves_no_slope():
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        (lambda: Arena(Box([0], [1]), 4, G=1, D=1, lam=3), "lambda must be from 0 to 2G"),
+        (lambda: Arena(Box([0], [1]), 4, G=1, D=1, lam=3), "lambda must be from 0 to G"),
         (lambda: Arena(Box([0], [2]), 4, G=1, D=1), "Assumption 2"),
         (lambda: Arena(Box([0], [1]), 4, G=1, D=1).loss([1, 1]), "2 coordinates"),
         (lambda: Arena(Box([0], [1]), 4, G=1, D=1).loss([1], curvature=3), "curvature must be"),

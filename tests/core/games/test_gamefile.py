@@ -84,7 +84,7 @@ def test_numbers_are_written_briefly(text):
         ('"lambda": 0.1', '"lambda": -1', "lambda must be 0 or more"),
         ('"format": 1', '"format": 2', "format 2 is unknown"),
         ('"format": 1', '"claim": 5', "claim must be a string"),
-        ('"box"', '"simplex"', "kind must be 'box' or 'ball'"),
+        ('"box"', '"cone"', "kind is one of box, ball"),
         ('"box"', '"ball"', "unknown key 'lower'"),
         ('"lower": [0]', '"lower": [2]', "the box is empty"),
         ('"lower": [0]', '"lower": 0', "lower must be a list"),
