@@ -10,7 +10,7 @@ import sys
 import time
 
 from examples.numpy_learner import Paper
-from regretcheck.property_tests.conformance.cases import Catalogue
+from regretcheck.property_tests.conformance.games import Catalogue
 
 ARGUMENTS = ["test", "examples/numpy_learner.py:Paper", "--as", "paper", "--json"]
 

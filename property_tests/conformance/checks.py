@@ -6,26 +6,29 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from regretcheck.core.compiler.evaluation.assessment import assess
+from regretcheck.core.compiler.evaluation.model import Model
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.loading import load_learner
 from regretcheck.core.learners.machine import count_experts
 from regretcheck.core.learners.referee import SLACK, SLACK_ULPS
 from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.core.runs.guarantees import regret_bounds
 from regretcheck.core.runs.run import Run
 from regretcheck.core.runs.transcript import score_plays
 from regretcheck.proofs.algorithms.algorithm import Algorithm
-from regretcheck.proofs.catalogue import LEARNERS
+from regretcheck.proofs.catalogue import LEARNERS, PAPER
+from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
-from regretcheck.property_tests.conformance import bounds, jobs
-from regretcheck.property_tests.conformance.agreement import Agreement, Precision, Yardstick
-from regretcheck.property_tests.conformance.cases import Case
+from regretcheck.property_tests.conformance import jobs
+from regretcheck.property_tests.conformance.games import Case, Losses
+from regretcheck.property_tests.conformance.jobs import Transcript
 from regretcheck.property_tests.conformance.literal import Literal
 from regretcheck.property_tests.conformance.reference import Compiled, Reference
-from regretcheck.property_tests.conformance.report import Fault
+from regretcheck.property_tests.conformance.report import Fault, Held, Outcome, Skipped
+from regretcheck.property_tests.conformance.sandbox import Worker
 from regretcheck.property_tests.conformance.subjects import PythonSubject
-from regretcheck.property_tests.conformance.tally import Held, Outcome, Skipped
-from regretcheck.property_tests.conformance.transcripts import Losses, Transcript
-from regretcheck.property_tests.conformance.worker import Worker
+from regretcheck.property_tests.conformance.tolerance import Agreement, Precision, Yardstick
 
 _VARIED_ROUNDS = 256
 _BOUND_SLACK = 1e-3
@@ -128,7 +131,7 @@ def experts(played: Played) -> Outcome:
 
 def _bound(check: str, played: Played) -> Outcome:
     standard, game, transcript = played.standard, played.case.game, played.transcript
-    if not (claims := bounds.proved_bounds(check, standard.learner)):
+    if not (claims := _proved_bounds(check, standard.learner)):
         return Skipped(f"no such bound is proved for `{standard.learner.name}`")
     shown = None if check == "regret-bound" else transcript.experts
     if check != "regret-bound" and shown is None:
@@ -144,7 +147,7 @@ def _bound(check: str, played: Played) -> Outcome:
         if abs(transcript.plays - exact).max() > _BOUND_SLACK**2 * game.problem.D:
             return Skipped("its ε matters here, and the bound is proved without one")
     coarseness = 0 if played.rounding is None else played.rounding.max() / game.problem.D
-    return bounds.evaluate(claims, played.run, shown, _BOUND_SLACK + 10 * coarseness)
+    return _evaluate(claims, played.run, shown, _BOUND_SLACK + 10 * coarseness)
 
 
 def _replay(job: Callable[..., Transcript | str], manner: str, played: Played) -> Outcome:
@@ -175,7 +178,7 @@ _CHECKS: dict[str, Callable[[Played], Outcome]] = {
     "feasible": feasible,
     "agrees": agrees,
     "experts": experts,
-    **{name: partial(_bound, name) for name in bounds.CHECKS},
+    **{name: partial(_bound, name) for name in ("regret-bound", *PAPER.checks)},
 }
 _OF_STATE = {
     "isolated": partial(_replay, jobs.play_beside_others, "beside other instances"),
@@ -213,3 +216,26 @@ def _outcome(comparison: Agreement, source: str, context: str = "") -> Outcome:
     )
     actual = at.actual if np.isfinite(at.actual) else None  # JSON has no NaN
     return Fault(message, at.round, at.coordinate, at.expert, at.expected, actual, at.tolerance)
+
+
+def _proved_bounds(check: str, learner: Algorithm) -> tuple[Claim, ...]:
+    if check == "regret-bound":
+        return regret_bounds(learner)
+    return tuple(it for it in PAPER.checks[check] if it.theory.algorithm == learner)
+
+
+def _evaluate(claims: tuple[Claim, ...], run: Run, experts: Array | None, slack: float) -> Outcome:
+    """`slack` is how far a bound may fail, relative to the size of its terms."""
+    game, held = run.script.frame, []
+    for claim in claims:
+        assessment = assess(claim.formula, Model.of(run, claim.theory.algorithm, experts), slack)
+        if assessment.outcome == "violated" and (case := assessment.case):
+            left, right, expert = float(case.left), float(case.right), case.where.get("expert")
+            whose = "" if expert is None else f" for expert {expert}"
+            message = f"{claim.id} fails{whose}: {left:.6g} is above the bound {right:.6g}"
+            expert = None if expert is None else int(expert)
+            return Fault(message, game.horizon, expert=expert, expected=right, actual=left)
+        held += [claim.id] * (assessment.outcome == "holds")
+    if not held:
+        return Skipped(f"the premises of {', '.join(claim.id for claim in claims)} are not met")
+    return Held(game.horizon, tuple(held))

@@ -12,12 +12,12 @@ from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import literal
-from regretcheck.property_tests.conformance.agreement import PRECISIONS, Departure, Precision
 from regretcheck.property_tests.conformance.checks import Played, Standard
-from regretcheck.property_tests.conformance.conventions import USUAL_EPSILONS
+from regretcheck.property_tests.conformance.epsilon import USUAL_EPSILONS
+from regretcheck.property_tests.conformance.games import Losses
 from regretcheck.property_tests.conformance.literal import grid_size
 from regretcheck.property_tests.conformance.reference import Compiled, Player, Reference
-from regretcheck.property_tests.conformance.transcripts import Losses
+from regretcheck.property_tests.conformance.tolerance import PRECISIONS, Departure, Precision
 
 _LATEST = 1000  # a misreading shows long before this round
 _AFTER = 100  # the rounds after a departure that a misreading must explain too

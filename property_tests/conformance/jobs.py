@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,23 @@ from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Problem
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.numbers.arithmetic import Array
-from regretcheck.property_tests.conformance.program import Dialogue
-from regretcheck.property_tests.conformance.session import Session
-from regretcheck.property_tests.conformance.transcripts import Losses, Transcript
+from regretcheck.property_tests.conformance.games import Losses
+from regretcheck.property_tests.conformance.sandbox import Session
+from regretcheck.property_tests.conformance.subjects import Dialogue
 
 # Hands a gradient to a learner, and returns the learner that plays the next round.
 Step = Callable[[Any, Array], Any]
+
+
+@dataclass(frozen=True)
+class Transcript:
+    plays: Array  # [rounds, d]
+    gradients: Array  # [rounds, d]
+    experts: Array | None = None  # [rounds, K, d]
+
+    def first(self, rounds: int) -> "Transcript":
+        experts = None if self.experts is None else self.experts[:rounds]
+        return Transcript(self.plays[:rounds], self.gradients[:rounds], experts)
 
 
 def takes_boxes_only(session: Session, problem: Problem) -> bool:

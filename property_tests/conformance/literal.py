@@ -9,8 +9,8 @@ import numpy as np
 from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.game import Problem
 from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.property_tests.conformance.games import Losses
 from regretcheck.property_tests.conformance.reference import POINT_FLOOR, Noise, Player
-from regretcheck.property_tests.conformance.transcripts import Losses
 
 MASTERS = ("paper", "repaired")
 LEARNERS = (*MASTERS, "ogd", "ogd-strong", "adagrad", "sc-adagrad")

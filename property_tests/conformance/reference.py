@@ -12,7 +12,7 @@ from regretcheck.core.learners.machine import Machine, check_fit
 from regretcheck.core.learners.showing import recorded
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.proofs.algorithms.algorithm import Algorithm
-from regretcheck.property_tests.conformance.transcripts import Losses
+from regretcheck.property_tests.conformance.games import Losses
 
 Noise = Callable[[tuple[int, ...]], Array]
 

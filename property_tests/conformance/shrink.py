@@ -11,7 +11,7 @@ from typing import Any
 from regretcheck.core.games.game import Game, Loss
 from regretcheck.core.games.losses import merged
 from regretcheck.proofs.errors import InputError
-from regretcheck.property_tests.conformance.cases import Case
+from regretcheck.property_tests.conformance.games import Case
 from regretcheck.property_tests.conformance.report import Fault
 
 # The rounds that the subject may play for one shrinking, and what one attempt costs beside them.

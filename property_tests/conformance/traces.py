@@ -11,14 +11,13 @@ from regretcheck.core.data.tables import read_table
 from regretcheck.core.games.game import Game
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.errors import InputError
-from regretcheck.property_tests.conformance import conventions
-from regretcheck.property_tests.conformance.cases import Case
+from regretcheck.property_tests.conformance import epsilon
 from regretcheck.property_tests.conformance.checks import Played, Standard, examine
 from regretcheck.property_tests.conformance.diagnosis import diagnose
-from regretcheck.property_tests.conformance.options import Options
-from regretcheck.property_tests.conformance.report import CHECKS, Failure, Report
-from regretcheck.property_tests.conformance.tally import Skipped, Tally
-from regretcheck.property_tests.conformance.transcripts import Transcript
+from regretcheck.property_tests.conformance.examination import Options
+from regretcheck.property_tests.conformance.games import Case
+from regretcheck.property_tests.conformance.jobs import Transcript
+from regretcheck.property_tests.conformance.report import CHECKS, Failure, Report, Skipped, Tally
 
 _COLUMN = re.compile(r"([xg])[_ ]?0*(\d{1,6})", re.IGNORECASE)
 _ALL_DIGITS = 15
@@ -43,7 +42,7 @@ def check_trace(
     if rounding.any() or slip.any():
         played = replace(played, rounding=rounding)
     if standard.learner.name == "adagrad":
-        played = replace(played, standard=conventions.settle(standard, [played], strict))
+        played = replace(played, standard=epsilon.settle(standard, [played], strict))
 
     tally = Tally(games=1, rounds=case.rounds)
     tally.add(case, {"runs": Skipped("a trace is one recorded run"), **examine(played, CHECKS)})
@@ -60,7 +59,7 @@ def check_trace(
         command = options.command(["--trace", str(trace)], report.learner) if named else None
         failure = Failure(check, tally.faults[check][1], case.name, command=command)
         report = replace(report, failure=failure, diagnosis=tuple(diagnose(played, [])))
-    return conventions.annotate(report, played.standard)
+    return epsilon.annotate(report, played.standard)
 
 
 def read_trace(path: str | Path, case: Case) -> Transcript:

@@ -14,11 +14,10 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from regretcheck.core.games.domain import Domain, Point
 from regretcheck.core.games.kinds import KINDS
 from regretcheck.core.output import Output, unless_forced, write
-from regretcheck.property_tests.conformance.agreement import PRECISIONS, WIDEST, Yardstick
-from regretcheck.property_tests.conformance.cases import Case, Catalogue
 from regretcheck.property_tests.conformance.checks import Standard
-from regretcheck.property_tests.conformance.program import problem_to_json
-from regretcheck.property_tests.conformance.transcripts import Losses
+from regretcheck.property_tests.conformance.games import Case, Catalogue, Losses
+from regretcheck.property_tests.conformance.subjects import problem_to_json
+from regretcheck.property_tests.conformance.tolerance import PRECISIONS, WIDEST, Yardstick
 
 SCHEMA_FILE = "schema.json"
 _LONG_GAMES = 2

@@ -13,7 +13,7 @@ from regretcheck.cli import app
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Game, Loss
 from regretcheck.proofs.catalogue import LEARNERS
-from regretcheck.property_tests.conformance.cases import Catalogue
+from regretcheck.property_tests.conformance.games import Catalogue
 from tests.property_tests.conformance.running import EXAMPLES, sit, small_game
 from tests.property_tests.conformance.zoo import correct, faulty, plain
 

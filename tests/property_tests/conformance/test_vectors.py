@@ -9,8 +9,8 @@ from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Problem
 from regretcheck.proofs.catalogue import LEARNERS
-from regretcheck.property_tests.conformance.cases import Catalogue
 from regretcheck.property_tests.conformance.checks import Standard
+from regretcheck.property_tests.conformance.games import Catalogue
 from regretcheck.property_tests.conformance.vectors import make_vector
 from tests.property_tests.conformance.zoo import correct, misread
 

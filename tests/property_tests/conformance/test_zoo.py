@@ -1,7 +1,7 @@
 import pytest
 
 from regretcheck import check_learner
-from regretcheck.property_tests.conformance.cases import Catalogue
+from regretcheck.property_tests.conformance.games import Catalogue
 from tests.property_tests.conformance.running import sit
 from tests.property_tests.conformance.zoo.correct import CORRECT
 from tests.property_tests.conformance.zoo.faulty import FAULTY

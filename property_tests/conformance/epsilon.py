@@ -11,8 +11,8 @@ from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Game, Loss
-from regretcheck.property_tests.conformance.cases import Case
 from regretcheck.property_tests.conformance.checks import Played, Standard
+from regretcheck.property_tests.conformance.games import Case
 from regretcheck.property_tests.conformance.literal import Literal, Placement
 from regretcheck.property_tests.conformance.report import Convention, Report
 

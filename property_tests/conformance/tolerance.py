@@ -13,8 +13,8 @@ import numpy as np
 from regretcheck.core.games.game import Problem
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.errors import InputError
+from regretcheck.property_tests.conformance.games import Losses
 from regretcheck.property_tests.conformance.reference import Reference
-from regretcheck.property_tests.conformance.transcripts import Losses
 
 # A run is compared until its tolerance passes this share of D.
 WIDEST = 0.05

@@ -1,26 +1,57 @@
 """One process of the subject, taken through a list of games."""
 
+import shlex
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import Self
 
 from regretcheck.core.games.ball import Ball
+from regretcheck.core.games.game import Game
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.proofs.errors import InputError
-from regretcheck.property_tests.conformance import conventions, jobs
-from regretcheck.property_tests.conformance.cases import Case, Catalogue
+from regretcheck.property_tests.conformance import epsilon, jobs
 from regretcheck.property_tests.conformance.checks import Played, Standard, examine, fault_of
-from regretcheck.property_tests.conformance.errors import OutOfTime
-from regretcheck.property_tests.conformance.options import Options
-from regretcheck.property_tests.conformance.report import CHECKS
+from regretcheck.property_tests.conformance.games import Case, Catalogue
+from regretcheck.property_tests.conformance.jobs import Transcript
+from regretcheck.property_tests.conformance.report import CHECKS, Held, Outcome, Tally
+from regretcheck.property_tests.conformance.sandbox import OutOfTime, Worker
 from regretcheck.property_tests.conformance.subjects import Subject
-from regretcheck.property_tests.conformance.tally import Held, Outcome, Tally
-from regretcheck.property_tests.conformance.transcripts import Transcript
-from regretcheck.property_tests.conformance.worker import Worker
 
 
-class Sitting:
+@dataclass(frozen=True)
+class Options:
+    precision: str = "float64"
+    seed: int = 0
+    timeout: float = 15  # seconds for one answer
+    time_limit: float = 300  # seconds for all games
+    boxes_only: bool = False
+    strict: bool = False  # whether AdaGrad's ε counts as a fault
+    fail_fast: bool = False
+    game: Game | str | Path | None = None  # play this in place of the suite
+    rounds: int | None = None  # and only so many of its rounds
+    out: str | Path | None = None  # the folder for a failing game
+    progress: Callable[[int, int], None] | None = None
+
+    def __post_init__(self) -> None:
+        for name, seconds in ("timeout", self.timeout), ("time limit", self.time_limit):
+            if not seconds > 0:
+                raise InputError(f"the {name} must be a positive number of seconds, not {seconds}")
+        if self.rounds is not None and (self.game is None or self.rounds < 1):
+            raise InputError("rounds is a count from 1 up, and needs a game")
+
+    def command(self, subject: list[str], learner: str) -> str:
+        """The command line that runs with these options."""
+        words = ["regretcheck", "test", *subject, "--as", learner]
+        shown = replace(self, out=None, progress=None)
+        for option in fields(self):
+            if (value := getattr(shown, option.name)) != option.default:
+                words += [f"--{option.name.replace('_', '-')}", str(value)][: 2 - (value is True)]
+        return shlex.join(words)
+
+
+class Examination:
     """`only` is a game to play in place of the suite. A `settled` standard keeps its ε."""
 
     def __init__(
@@ -46,7 +77,7 @@ class Sitting:
     def __exit__(self, *exception: object) -> None:
         self.worker.__exit__()
 
-    def sit(self, cases: Callable[[Catalogue], list[Case]] = Catalogue.suite) -> Tally:
+    def conduct(self, cases: Callable[[Catalogue], list[Case]] = Catalogue.suite) -> Tally:
         """Play the games that `cases` picks, once it is known what the subject can take."""
         try:
             self.get_acquainted()
@@ -67,8 +98,8 @@ class Sitting:
         if self.catalogue.boxes_only and isinstance(self._case.game.domain, Ball):
             raise InputError("the subject takes boxes only, and the game is on a ball")
         if self.standard.learner.name == "adagrad" and not self._settled:
-            probed = [self.play(case) for case in conventions.probes(self.catalogue.boxes_only)]
-            self.standard = conventions.settle(self.standard, probed, self.options.strict)
+            probed = [self.play(case) for case in epsilon.probes(self.catalogue.boxes_only)]
+            self.standard = epsilon.settle(self.standard, probed, self.options.strict)
 
     def play(self, case: Case) -> Played:
         self._case = case

@@ -5,13 +5,41 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.gamefile import load_game
+from regretcheck.core.games.schedule import Schedule
+from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.errors import InputError
-from regretcheck.property_tests.conformance.drawing import draw_recipes
-from regretcheck.property_tests.conformance.recipes import Recipe
-from regretcheck.property_tests.conformance.transcripts import Losses
+from regretcheck.property_tests.conformance.recipes import Recipe, draw_recipes
+
+
+@dataclass(frozen=True)
+class Losses:
+    """The gradient of round t at x is curvature[t]·x + linear[t]."""
+
+    curvature: Array
+    linear: Array
+
+    @staticmethod
+    def of_game(game: Game, rounds: int) -> "Losses":
+        written = [loss for _, loss, _ in game.sequence.written()]
+        order = Schedule(game.sequence).between(0, rounds)
+        curvature = FLOAT64.array([loss.curvature for loss in written])
+        return Losses(curvature[order], FLOAT64.array([loss.linear for loss in written])[order])
+
+    @staticmethod
+    def of_gradients(gradients: Array) -> "Losses":
+        return Losses(np.zeros(len(gradients)), gradients)
+
+    def __len__(self) -> int:
+        return len(self.linear)
+
+    def first(self, rounds: int) -> "Losses":
+        return Losses(self.curvature[:rounds], self.linear[:rounds])
+
 
 MAX_NUMBERS = 4_000_000
 LONG = 8192

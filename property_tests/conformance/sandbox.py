@@ -10,16 +10,45 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from multiprocessing.connection import Connection, wait
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import psutil
 
+from regretcheck.core.games.game import Problem
 from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.referee import Referee, Result
+from regretcheck.core.learners.stepwise import Factory
 from regretcheck.proofs.errors import InputError
-from regretcheck.property_tests.conformance.errors import OutOfTime, describe_exit
-from regretcheck.property_tests.conformance.session import Pulse, Session
-from regretcheck.property_tests.conformance.subjects import Subject
+from regretcheck.property_tests.conformance.subjects import Subject, describe_exit
+
+
+class Pulse(ctypes.Structure):
+    """Memory shared with the parent, which learns from it that the subject lives, and where."""
+
+    _fields_ = (("beats", ctypes.c_int64), ("round", ctypes.c_int64))
+
+
+class Session(Referee):
+    blamed = (BaseException,)  # No Ctrl-C reaches the worker.
+
+    def __init__(self, subject: Subject, pulse: Pulse) -> None:
+        self.subject, self._pulse = subject, pulse
+
+    @cached_property
+    def factory(self) -> Factory:
+        return self.subject.load()
+
+    def start(self, problem: Problem) -> Any:
+        factory = self.factory
+        return self.call(lambda: factory(problem))
+
+    def call(self, action: Callable[[], Result]) -> Result:
+        self._pulse.beats += 1
+        self._pulse.round = self.round
+        return super().call(action)
+
 
 FLOOD_BYTES = 64 << 20  # printed in one game
 _KEPT_BYTES = 2000
@@ -28,6 +57,10 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+
+class OutOfTime(Exception):
+    """The subject kept answering, but the time for the whole run is spent."""
 
 
 class Worker:
