@@ -10,7 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from regretcheck.core.numbers.arithmetic import Array
-from regretcheck.property_tests.conformance.literal import grid_size
+
+
+def grid_size(horizon: int) -> int:
+    """k + 1, for k = ⌈½log₂T⌉."""
+    return ((horizon - 1).bit_length() + 1) // 2 + 1
 
 
 @dataclass(frozen=True)

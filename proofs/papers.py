@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import subterms
 
 
@@ -12,7 +14,8 @@ from regretcheck.proofs.notation import subterms
 class Paper:
     """`repair` says how to mend it, and `repaired` is what then holds. `notation` explains its
     indices, and `common` names the abbreviations that nearly every statement has. `checks` has
-    the proved bounds that an implementation is held to, beside those on its regret.
+    the proved bounds that an implementation is held to, beside those on its regret, and
+    `misreadings` the equations that one might have in place of the paper's.
     """
 
     title: str
@@ -25,6 +28,7 @@ class Paper:
     notation: str = ""
     common: tuple[str, ...] = ()
     checks: Mapping[str, tuple[Claim, ...]] = field(default_factory=dict)
+    misreadings: Mapping[str, tuple[Term, Any]] = field(default_factory=dict)
 
     def steps_of(self, claim: Claim) -> list[Claim]:
         """The lines of the proof of a statement, or of the one that it is a case of."""

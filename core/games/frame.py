@@ -24,7 +24,8 @@ class Frame:
     """A game's constants in its own units, all Fractions or all floats.
 
     A scalar is an array [1] and a point an array [d]. In a batch both have a leading axis of games.
-    `losses` are the rows [*linear, curvature] that it plays, if they are known.
+    `losses` are the rows [*linear, curvature] that it plays, if they are known. `first` is a
+    point to start from, in place of the one nearest to 0.
     """
 
     horizon: int
@@ -34,6 +35,7 @@ class Frame:
     lam: Array
     delta: Array
     losses: Array | None = field(default=None, repr=False)
+    first: Array | None = None
 
     @staticmethod
     def exact(source: Game | Problem) -> "Frame":
@@ -73,6 +75,8 @@ class Frame:
 
     def start(self, arithmetic: Arithmetic) -> Array:
         """The point of the domain that is nearest to the game's 0, in the learner's units."""
+        if self.first is not None:
+            return arithmetic.array((self.first - self.origin) / self.D)
         distance = np.concatenate([self.origin, self.D], axis=-1) / self.D
         return self.shape.minimiser(distance, arithmetic)
 

@@ -2,6 +2,7 @@
 
 from regretcheck.proofs.paper import statements
 from regretcheck.proofs.paper.algorithm import paper, repaired
+from regretcheck.proofs.paper.misreadings import MISREADINGS
 from regretcheck.proofs.paper.sadam_experts import repaired_sadam
 from regretcheck.proofs.paper.steps import (
     appendix,
@@ -31,4 +32,5 @@ PARAMETER_FREE = Paper(
         "meta-bound": (statements.LEMMA_3, statements.LEMMA_3_REPAIRED),
         "expert-bound": (statements.LEMMA_5_CORRECTED, statements.LEMMA_5_REPAIRED),
     },
+    misreadings=MISREADINGS,
 )

@@ -23,9 +23,8 @@ from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import jobs
 from regretcheck.property_tests.conformance.games import Case, Losses
 from regretcheck.property_tests.conformance.jobs import Transcript
-from regretcheck.property_tests.conformance.literal import Literal
-from regretcheck.property_tests.conformance.reference import Compiled, Reference
-from regretcheck.property_tests.conformance.report import Fault, Held, Outcome, Skipped
+from regretcheck.property_tests.conformance.reference import Reference
+from regretcheck.property_tests.conformance.report import Convention, Fault, Held, Outcome, Skipped
 from regretcheck.property_tests.conformance.sandbox import Worker
 from regretcheck.property_tests.conformance.subjects import PythonSubject
 from regretcheck.property_tests.conformance.tolerance import Agreement, Precision, Yardstick
@@ -41,14 +40,14 @@ class Standard:
     learner: Algorithm
     precision: Precision
     reference: Reference  # the learner itself, or the learner with the subject's convention
-    epsilon: Literal | None = None  # AdaGrad as the subject has it, if that has an ε
+    convention: Convention | None = None  # the subject's ε, whether or not the reference has it
 
     @staticmethod
     def of(name: str | Algorithm, precision: str) -> "Standard":
         learner = load_learner(name)
         if not isinstance(learner, Algorithm):
             raise InputError(f"the reference is one of {', '.join(LEARNERS)}, or an Algorithm")
-        return Standard(learner, Precision.named(precision), Compiled(learner))
+        return Standard(learner, Precision.named(precision), Reference(learner))
 
 
 @dataclass(frozen=True)
@@ -142,7 +141,7 @@ def _bound(check: str, played: Played) -> Outcome:
         return Skipped("it has another number of experts than the bound speaks of")
     if len(transcript.plays) < game.horizon or not np.isfinite(transcript.plays).all():
         return Skipped("the game was not played to its end")
-    if standard.reference != (plain := Compiled(standard.learner)):
+    if standard.reference != (plain := Reference(standard.learner)):
         exact = played.against(plain, standard.precision).expected[:, 0]
         if abs(transcript.plays - exact).max() > _BOUND_SLACK**2 * game.problem.D:
             return Skipped("its ε matters here, and the bound is proved without one")

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from enum import Enum
+from fractions import Fraction
 from itertools import product
 
 import numpy as np
@@ -11,14 +13,45 @@ from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Game, Loss
+from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.notation import maximum, sqrt
 from regretcheck.property_tests.conformance.checks import Played, Standard
 from regretcheck.property_tests.conformance.games import Case
-from regretcheck.property_tests.conformance.literal import Literal, Placement
+from regretcheck.property_tests.conformance.misreadings import (
+    USUAL_EPSILONS,
+    in_the_metric,
+    rewritten,
+)
+from regretcheck.property_tests.conformance.reference import Reference
 from regretcheck.property_tests.conformance.report import Convention, Report
 
 # A larger ε changes plays at ordinary scales, and so makes another algorithm.
 LARGEST_EPSILON = 1e-6
-USUAL_EPSILONS = (1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 1e-16)
+
+
+class Placement(Enum):
+    OUTSIDE = "outside the root, as in √v + ε"
+    INSIDE = "inside the root, as in √(v + ε), which equals an accumulator that starts at ε"
+    FLOOR = "as a floor, as in max(√v, ε)"
+
+
+@dataclass(frozen=True)
+class Form:
+    epsilon: float
+    placement: Placement
+    in_norm: bool = True  # whether the projection sees ε too
+
+    def of(self, standard: Standard, on_trial: bool = True) -> Reference:
+        slip = in_the_metric(self._damped, self._damped if self.in_norm else lambda root: root)
+        return Reference(rewritten(standard.learner, slip), on_trial=on_trial)
+
+    def _damped(self, root: Term) -> Term:
+        epsilon = Fraction(self.epsilon)
+        return {
+            Placement.OUTSIDE: root + epsilon,
+            Placement.INSIDE: sqrt(root.args[0] + epsilon),
+            Placement.FLOOR: maximum(root, epsilon),
+        }[self.placement]
 
 
 def probes(boxes_only: bool) -> list[Case]:
@@ -35,25 +68,26 @@ def probes(boxes_only: bool) -> list[Case]:
 
 def settle(standard: Standard, probed: Sequence[Played], strict: bool) -> Standard:
     """The standard with the ε that explains these runs, if plain AdaGrad does not."""
-    form = _find_epsilon(probed)
-    if form and form.epsilon <= LARGEST_EPSILON and not strict:
-        return replace(standard, reference=form, epsilon=form)
-    return replace(standard, epsilon=form)
+    if not (form := _find_epsilon(probed)):
+        return standard
+    is_allowed = form.epsilon <= LARGEST_EPSILON and not strict
+    reference = form.of(standard, on_trial=False) if is_allowed else standard.reference
+    return replace(standard, reference=reference, convention=_describe(form))
 
 
 def annotate(report: Report, standard: Standard) -> Report:
     """Tell of the subject's ε: as a convention if it was allowed, and else as the diagnosis."""
-    if standard.epsilon is None:
+    if standard.convention is None:
         return report
-    convention = _describe(standard.epsilon)
-    if standard.reference is standard.epsilon:
-        return replace(report, convention=convention)
-    return replace(report, diagnosis=(f"matches {convention.description}",))
+    if standard.reference.algorithm != standard.learner:
+        return replace(report, convention=standard.convention)
+    return replace(report, diagnosis=(f"matches {standard.convention.description}",))
 
 
-def _find_epsilon(probed: Sequence[Played]) -> Literal | None:
-    def departures(form: Literal, runs: Sequence[Played]) -> int:
-        return sum(bool(p.compare(p.against(form, p.standard.precision)).departure) for p in runs)
+def _find_epsilon(probed: Sequence[Played]) -> Form | None:
+    def departures(form: Form, runs: Sequence[Played]) -> int:
+        reference, precision = form.of(runs[0].standard), runs[0].standard.precision
+        return sum(bool(p.compare(p.against(reference, precision)).departure) for p in runs)
 
     # On a box the projection does not depend on ε, and a fault in it cannot hide ε.
     telling = [played for played in probed if isinstance(played.case.game.domain, Box)] or probed
@@ -61,7 +95,7 @@ def _find_epsilon(probed: Sequence[Played]) -> Literal | None:
     for form in _candidates(departing) if departing else ():
         if not _is_nearer(form, departing[0]):
             continue
-        for variant in form, replace(form, epsilon_in_norm=False):
+        for variant in form, replace(form, in_norm=False):
             if not departures(variant, departing[:1]) and not departures(variant, probed):
                 return variant
         if not departures(form, departing[:1]) and not departures(form, telling):
@@ -69,14 +103,14 @@ def _find_epsilon(probed: Sequence[Played]) -> Literal | None:
     return None
 
 
-def _is_nearer(form: Literal, played: Played) -> bool:
+def _is_nearer(form: Form, played: Played) -> bool:
     """A quick way to rule an ε out, without running twins."""
-    runs = played.against(form, played.standard.precision), played.yardstick
+    runs = played.against(form.of(played.standard), played.standard.precision), played.yardstick
     with_it, without = (abs(run.expected[:, 0] - played.transcript.plays).max() for run in runs)
     return with_it < without
 
 
-def _describe(form: Literal) -> Convention:
+def _describe(form: Form) -> Convention:
     epsilon = form.epsilon
     scale = {
         Placement.OUTSIDE: 99 * epsilon,
@@ -90,7 +124,7 @@ def _describe(form: Literal) -> Convention:
     return Convention(description, epsilon, scale)
 
 
-def _candidates(departing: Sequence[Played]) -> Iterator[Literal]:
+def _candidates(departing: Sequence[Played]) -> Iterator[Form]:
     """First solve x₂ = x₁ − ηg/H for H, where ε cut the step to about a tenth. Then guess."""
     solved = []
     for played in departing:
@@ -103,6 +137,6 @@ def _candidates(departing: Sequence[Played]) -> Iterator[Literal]:
     for (_, g, H), digits in product(sorted(solved)[:3], (2, 17)):
         fits = {Placement.OUTSIDE: H - g, Placement.INSIDE: H * H - g * g, Placement.FLOOR: H}
         for placement, epsilon in fits.items():
-            yield Literal("adagrad", None, abs(float(f"{epsilon:.{digits}g}")), placement)
+            yield Form(abs(float(f"{epsilon:.{digits}g}")), placement)
     for epsilon, placement in product(USUAL_EPSILONS, Placement):
-        yield Literal("adagrad", None, epsilon, placement)
+        yield Form(epsilon, placement)

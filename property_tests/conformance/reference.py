@@ -1,63 +1,61 @@
-"""The learner that a subject is held against, and its perturbed twins."""
+"""The learner that a subject is held against."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.game import Problem
-from regretcheck.core.learners.machine import Machine, check_fit
+from regretcheck.core.learners.machine import Machine, Noise, check_fit
 from regretcheck.core.learners.showing import recorded
-from regretcheck.core.numbers.arithmetic import FLOAT64, Array
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array, Mpmath
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.property_tests.conformance.games import Losses
 
-Noise = Callable[[tuple[int, ...]], Array]
-
 # A twin's points move by at least the noise times this share of D, as 0 = c − c does in a program.
 POINT_FLOOR = 0.25
-
-
-class Player(Protocol):
-    def advance(self, start: int, stop: int) -> Array:
-        """Play these rounds. Returns [rounds, 1 + K, d]: each play, then the experts behind it."""
-
-    def perturb(self, noise: Noise) -> None:
-        """Change the whole state by the relative amounts `noise(shape)`."""
-
-
-Reference = Callable[[Problem, Losses], Player]
+MOST_UNCOMPILED = 2000  # rounds times coordinates
 
 
 @dataclass(frozen=True)
-class Compiled:
-    """An algorithm as a `Reference`."""
+class Reference:
+    """An algorithm, which may be told another problem, start or losses than the true ones.
 
-    learner: Algorithm
+    One that is only `on_trial` plays a small game in mpmath, which is quicker than compiling it.
+    """
 
-    def __call__(self, problem: Problem, losses: Losses) -> Player:
-        check_fit(self.learner, frame := Frame.exact(problem))
-        return _CompiledPlayer(Machine(self.learner, frame, FLOAT64), losses)
+    algorithm: Algorithm
+    problem: Callable[[Problem], Problem] | None = None
+    start: Callable[[Problem], Array] | None = None
+    losses: Callable[[Losses], Losses] | None = None
+    on_trial: bool = False
+
+    def __call__(self, problem: Problem, losses: Losses) -> "Player":
+        frame = Frame.exact(self.problem(problem) if self.problem else problem)
+        frame = replace(frame, first=self.start(problem) if self.start else None)
+        check_fit(self.algorithm, frame)
+        is_small = self.on_trial and losses.linear.size <= MOST_UNCOMPILED
+        arithmetic: Arithmetic = Mpmath(FLOAT64.bits) if is_small else FLOAT64
+        told = self.losses(losses) if self.losses else losses
+        return Player(Machine(self.algorithm, frame, arithmetic), told)
 
 
-class _CompiledPlayer:
+class Player:
     def __init__(self, machine: Machine, losses: Losses) -> None:
-        self._machine = machine
-        curvature, G, D = losses.curvature[:, None], machine.G, machine.D
-        linear = losses.linear + curvature * machine.origin
-        self._table = np.hstack([linear / G, curvature * D / G])
+        self._machine, curvature = machine, losses.curvature[:, None]
+        G, D, origin = map(FLOAT64.array, (machine.G, machine.D, machine.origin))
+        table = np.hstack([(losses.linear + curvature * origin) / G, curvature * D / G])
+        self._table = machine.arithmetic.array(table)
 
     def advance(self, start: int, stop: int) -> Array:
-        machine = self._machine
-        history = machine.history(stop - start)
+        """Play these rounds. Returns [rounds, 1 + K, d]: each play, then the experts behind it."""
+        machine, history = self._machine, self._machine.history(stop - start)
         machine.advance(self._table, np.arange(start, stop), 0 * machine.origin, history)
         shown = recorded(machine, history)
         plays = shown["x"]()[: stop - start, None]
-        return np.concatenate(
-            [plays, shown["experts"]()[:-1] if "experts" in shown else plays], axis=1
-        )
+        experts = shown["experts"]()[:-1] if "experts" in shown else plays
+        return FLOAT64.array(np.concatenate([plays, experts], axis=1))
 
     def perturb(self, noise: Noise) -> None:
         self._machine.perturb(noise, POINT_FLOOR)

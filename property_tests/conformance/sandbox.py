@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from multiprocessing.connection import Connection, wait
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self
 
 import psutil
 
@@ -56,7 +56,6 @@ _POLL_SECONDS = 0.1
 _PR_SET_CHILD_SUBREAPER = 36
 
 Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 class OutOfTime(Exception):
