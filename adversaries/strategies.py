@@ -19,7 +19,7 @@ from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.kinds import KINDS
 from regretcheck.core.learners.loading import load_learner
-from regretcheck.core.learners.machine import count_experts
+from regretcheck.core.learners.runner import count_experts
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.catalogue import DEFAULT_LEARNER, LEARNERS

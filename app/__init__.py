@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from regretcheck.property_tests.conformance.suite import check_program as check_program
     from regretcheck.property_tests.conformance.traces import check_trace as check_trace
     from regretcheck.property_tests.conformance.vectors import write_vectors as write_vectors
-    from regretcheck.property_tests.exercising import exercise as exercise
+    from regretcheck.property_tests.properties import exercise as exercise
     from regretcheck.refuting import replay as replay
     from regretcheck.refuting import search as search
     from regretcheck.running import run as run
@@ -94,7 +94,7 @@ _HOMES = {
     "verify": "verification",
     "compare": "comparison",
     "Comparison": "comparison",
-    "exercise": "property_tests.exercising",
+    "exercise": "property_tests.properties",
     "games": "adversaries.strategies",
     "explain": "explanation",
     "CLAIMS": "proofs.catalogue",

@@ -16,7 +16,7 @@ from regretcheck.core.games.gamefile import load_game
 from regretcheck.core.games.script import Script
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.loading import learner_name, load_learner
-from regretcheck.core.learners.machine import check_fit, layout_for
+from regretcheck.core.learners.runner import check_fit, layout_for
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Arb, Array, Mpmath
 from regretcheck.core.numbers.digits import certain_digits

@@ -21,7 +21,7 @@ from regretcheck.proofs.kernel.terms import Rejected
 from regretcheck.proofs.tactics import Stuck, Theory
 
 if TYPE_CHECKING:
-    from regretcheck.property_tests.exercising import Exercise
+    from regretcheck.property_tests.properties import Exercise
 
 Verdict = Literal["proved", "refuted", "ambiguous", "undecided", "informal"]
 

@@ -121,7 +121,7 @@ def completed(partial: Verification, progress: Progress | None = None) -> Verifi
 def _exercised(
     findings: tuple[Finding, ...], games: int, seed: int, progress: Progress | None
 ) -> tuple[Finding, ...]:
-    from regretcheck.property_tests.exercising import exercise_all
+    from regretcheck.property_tests.properties import exercise_all
 
     claims = [finding.claim for finding in findings if finding.claim.statement is not None]
     results = exercise_all(claims, games, seed, progress)

@@ -15,7 +15,7 @@ from regretcheck.proofs.notation import exp, i, sqrt, t
 from regretcheck.proofs.paper import algorithm as the
 from regretcheck.proofs.paper.algorithm import alpha, eta, expert, grad_s, paper, pi, repaired, v
 from regretcheck.proofs.setting import D, G, g, lam, rounds, squares, x
-from regretcheck.property_tests.exercising import exercise_all
+from regretcheck.property_tests.properties import exercise_all
 
 PROVED_ABOUT = sorted({claim.learner for claim in CLAIMS.values() if claim.has_proof})  # type: ignore[type-var]
 MORE = 1 + Fraction(1, 10**30)  # far too small a change for float64 to see

@@ -15,7 +15,7 @@ from regretcheck.proofs.catalogue import CLAIMS, LEARNERS
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.notation import t
 from regretcheck.proofs.setting import D, x
-from regretcheck.property_tests.exercising import Exercise, exercise, exercise_all
+from regretcheck.property_tests.properties import Exercise, exercise, exercise_all
 from regretcheck.property_tests.sabotage import tightened
 
 PROVED = [claim for claim in CLAIMS.values() if claim.id in claim.theory.lemmas]

@@ -18,7 +18,7 @@ from regretcheck.core.compiler.margins import compiled_screen
 from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Problem
 from regretcheck.core.learners.faults import Misbehaved, Unfit
-from regretcheck.core.learners.machine import count_experts
+from regretcheck.core.learners.runner import count_experts
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.core.numbers.precision import PrecisionLost
 from regretcheck.core.runs.batch import Batch, in_parts

@@ -44,7 +44,7 @@ class Listing:
     """The functions `start(state)` and `update(state)`. `state` has a view for each of `arrays`.
     `quick_update` leaves out what no later round needs.
 
-    `scalars` are the entries of one of these. `constants` are places that the machine fills in.
+    `scalars` are the entries of one of these. `constants` are places that the runner fills in.
     """
 
     source: str

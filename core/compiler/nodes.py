@@ -84,6 +84,6 @@ class Store(NamedTuple):
         return joined(self.slot.axes, self.value.data if self.value.op in REDUCTIONS else "")
 
 
-# What the machine fills in: the gradient, the frame's origin over D, and the point nearest to 0.
+# What the runner fills in: the gradient, the frame's origin over D, and the point nearest to 0.
 GRADIENT = Slot("g", "j", OF_G, kind="given")
 ORIGIN, NEAREST = Slot("origin", "j", OF_D, kind="given"), Slot("first", "j", OF_D, 1, "given")

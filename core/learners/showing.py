@@ -1,34 +1,34 @@
-"""The named quantities of a machine, in the game's units."""
+"""The named quantities of a runner, in the game's units."""
 
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from regretcheck.core.learners.machine import Machine
+from regretcheck.core.learners.runner import Runner
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.algorithms.equations import PLAY, Equation, Sequence
 
 Makers = dict[str, Callable[[], Array]]
 
 
-def latest(machine: Machine) -> Makers:
+def latest(runner: Runner) -> Makers:
     """The newest value of each sequence, and the experts' constants."""
-    plan, slots = machine.algorithm.plan, machine.program.lowered.slots
+    plan, slots = runner.algorithm.plan, runner.program.lowered.slots
 
     def value(source: Sequence | Equation) -> Array:
         if source in slots:
-            return machine.value(slots[source], machine.now)
+            return runner.value(slots[source], runner.now)
         assert isinstance(source, Equation)
-        return machine.constant(source.right, source.sequence.axes).copy()
+        return runner.constant(source.right, source.sequence.axes).copy()
 
     constants = {it.sequence.name: partial(value, it) for it in plan.constants}
-    return constants | _named(machine, value, len(machine.frame.games))
+    return constants | _named(runner, value, len(runner.frame.games))
 
 
-def recorded(machine: Machine, history: Array) -> Makers:
+def recorded(runner: Runner, history: Array) -> Makers:
     """Each sequence from its first round on. Row t of `history` is the state after t rounds."""
-    algorithm, slots = machine.algorithm, machine.program.lowered.slots
+    algorithm, slots = runner.algorithm, runner.program.lowered.slots
     firsts = algorithm.plan.counted_from
     sequences = {slots[it]: it for it in firsts}
 
@@ -36,14 +36,14 @@ def recorded(machine: Machine, history: Array) -> Makers:
         sequence = sequences.get(slots[source])
         is_known_at_start = sequence and (algorithm.plan.leads[sequence] or not firsts[sequence])
         stop = -1 if sequence == PLAY and algorithm.plays_at_t else None
-        return machine.value(slots[source], history[..., 0 if is_known_at_start else 1 : stop, :])
+        return runner.value(slots[source], history[..., 0 if is_known_at_start else 1 : stop, :])
 
-    makers = _named(machine, value, len(machine.frame.games) + 1)
+    makers = _named(runner, value, len(runner.frame.games) + 1)
     constant = {key for key, parts in algorithm.shown.items() if parts[0] not in slots}
     return {key: maker for key, maker in makers.items() if key not in constant}
 
 
-def _named(machine: Machine, value: Callable[[Sequence | Equation], Array], axis: int) -> Makers:
+def _named(runner: Runner, value: Callable[[Sequence | Equation], Array], axis: int) -> Makers:
     """`axis` is that of the experts."""
 
     def joined(parts: tuple[Equation, ...]) -> Array:
@@ -54,5 +54,5 @@ def _named(machine: Machine, value: Callable[[Sequence | Equation], Array], axis
         ]
         return np.concatenate(arrays, axis)
 
-    makers: Makers = {key: partial(joined, parts) for key, parts in machine.algorithm.shown.items()}
-    return makers | {it.name: partial(value, it) for it in machine.algorithm.plan.leads}
+    makers: Makers = {key: partial(joined, parts) for key, parts in runner.algorithm.shown.items()}
+    return makers | {it.name: partial(value, it) for it in runner.algorithm.plan.leads}

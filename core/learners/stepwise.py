@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.games.script import Script
-from regretcheck.core.learners.machine import Machine, check_fit
+from regretcheck.core.learners.runner import Runner, check_fit
 from regretcheck.core.learners.showing import latest
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array
 from regretcheck.proofs.algorithms.algorithm import Algorithm
@@ -34,34 +34,34 @@ def start(
         raise InputError(f"{algorithm.name} keeps a full matrix, and does not run in Arb")
     frame = Script.of_game(problem).frame if isinstance(problem, Game) else Frame.exact(problem)
     check_fit(algorithm, frame)
-    machine = Machine(algorithm, frame, arithmetic or FLOAT64)
-    return StepwiseMaster(machine) if algorithm.master else Stepwise(machine)
+    runner = Runner(algorithm, frame, arithmetic or FLOAT64)
+    return StepwiseMaster(runner) if algorithm.master else Stepwise(runner)
 
 
 class Stepwise:
     """It takes gradients and gives plays, in the game's units."""
 
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
         # A gradient is a linear loss, so a step is a game of one round.
-        self._table = machine.arithmetic.array(np.zeros((1, machine.frame.dimension + 1)))
-        self._rest = np.zeros(1, np.int64), machine.state[0].copy()
+        self._table = runner.arithmetic.array(np.zeros((1, runner.frame.dimension + 1)))
+        self._rest = np.zeros(1, np.int64), runner.state[0].copy()
 
     def predict(self) -> Array:
-        return self._machine.position(self._machine.state[0])
+        return self._runner.position(self._runner.state[0])
 
     def update(self, gradient: Any) -> None:
-        machine, d = self._machine, self._machine.frame.dimension
-        g = machine.arithmetic.array(gradient)
+        runner, d = self._runner, self._runner.frame.dimension
+        g = runner.arithmetic.array(gradient)
         if g.size != d or g.ndim > 1:
             raise InputError(f"a gradient has {d} coordinates, not the shape {g.shape}")
-        with machine.arithmetic.precision():
-            self._table[0, :-1] = g / machine.G
-        machine.advance(self._table, *self._rest)
+        with runner.arithmetic.precision():
+            self._table[0, :-1] = g / runner.G
+        runner.advance(self._table, *self._rest)
 
     def __getitem__(self, name: str) -> Array:
         """The newest value of one of the algorithm's quantities."""
-        return latest(self._machine)[name]()
+        return latest(self._runner)[name]()
 
     def perturb(self, rng: np.random.Generator, epsilon: float, floor: float = 0) -> None:
         """Change every number of the state by a random relative amount up to `epsilon`.
@@ -69,7 +69,7 @@ class Stepwise:
         A twin that is perturbed in each round shows how far rounding errors of that size can carry
         a correct program. Coordinates of points move by up to epsilon·(|x| + floor·D).
         """
-        self._machine.perturb(lambda shape: rng.uniform(-epsilon, epsilon, shape), floor)
+        self._runner.perturb(lambda shape: rng.uniform(-epsilon, epsilon, shape), floor)
 
 
 class StepwiseMaster(Stepwise):

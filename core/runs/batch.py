@@ -13,7 +13,7 @@ from regretcheck.core.games.domain import Shape
 from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.script import Script, checked_schedule
 from regretcheck.core.learners.loading import learner_name, load_learner
-from regretcheck.core.learners.machine import check_fit, layout_for
+from regretcheck.core.learners.runner import check_fit, layout_for
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.core.runs.lanes import LANES

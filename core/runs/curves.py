@@ -12,8 +12,8 @@ from regretcheck.core.data.regression import EPSILON, Regression
 from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.games.script import Script
-from regretcheck.core.learners.machine import Machine
 from regretcheck.core.learners.referee import Refereed
+from regretcheck.core.learners.runner import Runner
 from regretcheck.core.learners.showing import latest
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array, Number
@@ -35,7 +35,7 @@ class Course(Protocol):
     frame: Frame
     comparator: Array
 
-    def prepare(self, machine: Machine, start: int, stop: int) -> Callable[[], float]:
+    def prepare(self, runner: Runner, start: int, stop: int) -> Callable[[], float]:
         """A compiled call that plays these rounds, counted from 0, and returns their regret."""
 
     def losses(self, start: int, stop: int) -> Iterator[Round]:
@@ -49,9 +49,9 @@ class GameCourse:
         self.comparator = self.script.comparator(FLOAT64)
         self._table = FLOAT64.array(self.script.table)
 
-    def prepare(self, machine: Machine, start: int, stop: int) -> Callable[[], float]:
+    def prepare(self, runner: Runner, start: int, stop: int) -> Callable[[], float]:
         schedule = self.script.between(start, stop)
-        return lambda: machine.advance(self._table, schedule, self.comparator)
+        return lambda: runner.advance(self._table, schedule, self.comparator)
 
     def losses(self, start: int, stop: int) -> Iterator[Round]:
         def loss(row: Array) -> Round:
@@ -68,10 +68,10 @@ class RegressionCourse:
         self.comparator, self._targets = regression.comparator / D, regression.targets / D
         self._constants = self.comparator, self.problem.lam * D / self.problem.G, D / self.problem.G
 
-    def prepare(self, machine: Machine, start: int, stop: int) -> Callable[[], float]:
-        loop = machine.program.loop("play_rows", in_floats=True)
+    def prepare(self, runner: Runner, start: int, stop: int) -> Callable[[], float]:
+        loop = runner.program.loop("play_rows", in_floats=True)
         a, b = self.regression.rows(start, stop), self._targets[start:stop]
-        return lambda: loop(machine.state, a, b, *self._constants)
+        return lambda: loop(runner.state, a, b, *self._constants)
 
     def losses(self, start: int, stop: int) -> Iterator[Round]:
         u, lam, unit = self._constants
@@ -125,16 +125,16 @@ def rounding_error(course: Course, learner: Factory, curve: Curve) -> float:
 def _algorithm(
     course: Course, learner: Algorithm, progress: Progress | None, rng: np.random.Generator | None
 ) -> Curve:
-    course.prepare(Machine(learner, course.frame, FLOAT64), 0, 1)()  # compiles, off the clock
-    machine = Machine(learner, course.frame, FLOAT64)
+    course.prepare(Runner(learner, course.frame, FLOAT64), 0, 1)()  # compiles, off the clock
+    runner = Runner(learner, course.frame, FLOAT64)
 
     def prepare(start: int, stop: int) -> Callable[[], float]:
         if rng is not None:
-            machine.perturb(lambda shape: rng.uniform(-2, 2, shape) * EPSILON * (stop - start))
-        return course.prepare(machine, start, stop)
+            runner.perturb(lambda shape: rng.uniform(-2, 2, shape) * EPSILON * (stop - start))
+        return course.prepare(runner, start, stop)
 
-    curve = _follow(course, prepare, machine.stretch, progress)
-    return replace(curve, final=Deferred(latest(machine)))
+    curve = _follow(course, prepare, runner.stretch, progress)
+    return replace(curve, final=Deferred(latest(runner)))
 
 
 def _program(course: Course, player: Refereed, start: int, stop: int) -> Callable[[], float]:

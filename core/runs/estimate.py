@@ -9,7 +9,7 @@ from itertools import repeat
 import numpy as np
 
 from regretcheck.core.games.script import Script
-from regretcheck.core.learners.machine import Machine, Noise
+from regretcheck.core.learners.runner import Noise, Runner
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array, Number, ends
 from regretcheck.core.numbers.precision import PrecisionLost
 from regretcheck.core.runs.run import Progress
@@ -50,7 +50,7 @@ def estimate_regret(
     with ThreadPoolExecutor(len(runs)) as pool:
         # Only compiled code gains from threads, and all threads share mpmath's precision.
         each: Callable[..., Iterator[bool]] = pool.map if arithmetic == FLOAT64 else map
-        for done, schedule in script.stretches(runs[0].machine.stretch, first=1):
+        for done, schedule in script.stretches(runs[0].runner.stretch, first=1):
             if not all(list(each(_Twin.advance, runs, repeat(schedule)))):
                 raise PrecisionLost(done + len(schedule), T, arithmetic.bits)
             if progress:
@@ -76,7 +76,7 @@ class _Twin:
         epsilon: Fraction,
         steady: bool,
     ) -> None:
-        self.machine = Machine(algorithm, script.frame, arithmetic)
+        self.runner = Runner(algorithm, script.frame, arithmetic)
         self.regret = self.summed = Fraction()
         self._epsilon, self._steady = epsilon, steady
         self._rng = np.random.default_rng(int(steady))
@@ -88,16 +88,16 @@ class _Twin:
     @np.errstate(all="ignore")
     def advance(self, schedule: Array) -> bool:
         """Play a stretch, and say whether the numbers are still finite."""
-        regret = self.machine.advance(self._table, schedule, self._u)
-        if not (self.machine.is_meaningful() and abs(regret) < math.inf):
+        regret = self.runner.advance(self._table, schedule, self._u)
+        if not (self.runner.is_meaningful() and abs(regret) < math.inf):
             return False
         self.regret += ends(regret)[0]
         self.summed += len(schedule) * abs(ends(regret)[0])
         if self._steady:
             self._rng = np.random.default_rng(2)
-        self.machine.perturb(self._noise(len(schedule)))
+        self.runner.perturb(self._noise(len(schedule)))
         return True
 
     def _noise(self, roundings: int) -> Noise:
-        size = self.machine.arithmetic.number(self._epsilon * roundings)
+        size = self.runner.arithmetic.number(self._epsilon * roundings)
         return lambda shape: np.where(self._rng.random(shape) < 0.5, 1, -1) * size

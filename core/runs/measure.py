@@ -10,7 +10,7 @@ from math import log10
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.script import Script
 from regretcheck.core.learners.loading import learner_name
-from regretcheck.core.learners.machine import check_fit, layout_for
+from regretcheck.core.learners.runner import check_fit, layout_for
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Mpmath, Number, ends
 from regretcheck.core.numbers.digits import certain_digits

@@ -5,7 +5,7 @@ import numpy as np
 from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.games.script import Script
 from regretcheck.core.learners.loading import load_learner
-from regretcheck.core.learners.machine import Machine, check_fit
+from regretcheck.core.learners.runner import Runner, check_fit
 from regretcheck.core.learners.showing import latest, recorded
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array
@@ -76,36 +76,36 @@ def play_algorithm(
     watch: Watcher | None = None,
 ) -> Run:
     """In a batch no game stops the others, and one that has lost its meaning has the regret NaN."""
-    machine, T, games = (
-        Machine(algorithm, script.frame, arithmetic),
+    runner, T, games = (
+        Runner(algorithm, script.frame, arithmetic),
         script.frame.horizon,
         script.frame.games,
     )
-    if record and T * machine.layout.recorded > MAX_RECORDED:
+    if record and T * runner.layout.recorded > MAX_RECORDED:
         raise InputError(
-            f"a record of this game would hold {T * machine.layout.recorded:,} numbers: "
+            f"a record of this game would hold {T * runner.layout.recorded:,} numbers: "
             f"the limit is {MAX_RECORDED:,}"
         )
-    history, regret = machine.history(T) if record else None, 0
+    history, regret = runner.history(T) if record else None, 0
     with arithmetic.precision(), np.errstate(all="ignore"):
         table, u = arithmetic.array(script.table), script.comparator(arithmetic)
-        for done, schedule in script.stretches(T if games else machine.stretch):
+        for done, schedule in script.stretches(T if games else runner.stretch):
             stop = done + schedule.shape[-1]
             if watch:
-                regret += machine.advance(table, schedule, u, part := machine.history(stop - done))
-                shown = recorded(machine, part)
+                regret += runner.advance(table, schedule, u, part := runner.history(stop - done))
+                shown = recorded(runner, part)
                 watch(shown["x"]()[: stop - done], shown["g"]())
             else:
-                regret += machine.advance(table, schedule, u, history, done)
-            if not (games or machine.is_meaningful()):
+                regret += runner.advance(table, schedule, u, history, done)
+            if not (games or runner.is_meaningful()):
                 raise PrecisionLost(stop, T, arithmetic.bits)
             if progress:
                 progress(stop, T)
-        regret = (regret + machine.doubt()) * machine.G[..., 0][()] * machine.D[..., 0][()]
+        regret = (regret + runner.doubt()) * runner.G[..., 0][()] * runner.D[..., 0][()]
     kept = None
     if history is not None:
-        kept = Deferred(recorded_losses(script, arithmetic) | recorded(machine, history))
-    final = Deferred(latest(machine))
+        kept = Deferred(recorded_losses(script, arithmetic) | recorded(runner, history))
+    final = Deferred(latest(runner))
     return Run(
-        script, algorithm.name, arithmetic, regret, machine.position(u), final, kept, algorithm
+        script, algorithm.name, arithmetic, regret, runner.position(u), final, kept, algorithm
     )

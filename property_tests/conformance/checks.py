@@ -10,8 +10,8 @@ from regretcheck.core.compiler.evaluation.assessment import assess
 from regretcheck.core.compiler.evaluation.model import Model
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.loading import load_learner
-from regretcheck.core.learners.machine import count_experts
 from regretcheck.core.learners.referee import SLACK, SLACK_ULPS
+from regretcheck.core.learners.runner import count_experts
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.core.runs.guarantees import regret_bounds
 from regretcheck.core.runs.run import Run

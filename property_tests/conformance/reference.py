@@ -7,7 +7,7 @@ import numpy as np
 
 from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.game import Problem
-from regretcheck.core.learners.machine import Machine, Noise, check_fit
+from regretcheck.core.learners.runner import Noise, Runner, check_fit
 from regretcheck.core.learners.showing import recorded
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array, Mpmath
 from regretcheck.proofs.algorithms.algorithm import Algorithm
@@ -38,24 +38,24 @@ class Reference:
         is_small = self.on_trial and losses.linear.size <= MOST_UNCOMPILED
         arithmetic: Arithmetic = Mpmath(FLOAT64.bits) if is_small else FLOAT64
         told = self.losses(losses) if self.losses else losses
-        return Player(Machine(self.algorithm, frame, arithmetic), told)
+        return Player(Runner(self.algorithm, frame, arithmetic), told)
 
 
 class Player:
-    def __init__(self, machine: Machine, losses: Losses) -> None:
-        self._machine, curvature = machine, losses.curvature[:, None]
-        G, D, origin = map(FLOAT64.array, (machine.G, machine.D, machine.origin))
+    def __init__(self, runner: Runner, losses: Losses) -> None:
+        self._runner, curvature = runner, losses.curvature[:, None]
+        G, D, origin = map(FLOAT64.array, (runner.G, runner.D, runner.origin))
         table = np.hstack([(losses.linear + curvature * origin) / G, curvature * D / G])
-        self._table = machine.arithmetic.array(table)
+        self._table = runner.arithmetic.array(table)
 
     def advance(self, start: int, stop: int) -> Array:
         """Play these rounds. Returns [rounds, 1 + K, d]: each play, then the experts behind it."""
-        machine, history = self._machine, self._machine.history(stop - start)
-        machine.advance(self._table, np.arange(start, stop), 0 * machine.origin, history)
-        shown = recorded(machine, history)
+        runner, history = self._runner, self._runner.history(stop - start)
+        runner.advance(self._table, np.arange(start, stop), 0 * runner.origin, history)
+        shown = recorded(runner, history)
         plays = shown["x"]()[: stop - start, None]
         experts = shown["experts"]()[:-1] if "experts" in shown else plays
         return FLOAT64.array(np.concatenate([plays, experts], axis=1))
 
     def perturb(self, noise: Noise) -> None:
-        self._machine.perturb(noise, POINT_FLOOR)
+        self._runner.perturb(noise, POINT_FLOOR)

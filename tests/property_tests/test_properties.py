@@ -14,8 +14,8 @@ from regretcheck.proofs.catalogue import CLAIMS
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.notation import sqrt
 from regretcheck.proofs.setting import G
-from regretcheck.property_tests import exercising
-from regretcheck.property_tests.exercising import exercise, exercise_all
+from regretcheck.property_tests import properties
+from regretcheck.property_tests.properties import exercise, exercise_all
 from regretcheck.property_tests.sabotage import tightened
 
 OGD = CLAIMS["ogd-bound"]
@@ -43,7 +43,7 @@ def test_games_that_miss_a_premise_are_tried_but_not_met():
 def test_a_premise_that_no_game_meets_ends_with_no_ratio():
     arenas = strategies.arenas(horizon=1, G=2)
     found = exercise(CLAIMS["theorem-every-eta"], strategy=strategies.oblivious_games(arenas))
-    assert (found.tried, found.met, found.ratio) == (exercising.PATIENCE, 0, None)
+    assert (found.tried, found.met, found.ratio) == (properties.PATIENCE, 0, None)
 
 
 def test_a_game_is_counted_once():

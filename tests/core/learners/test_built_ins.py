@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from regretcheck.core.learners.loading import load_learner
-from regretcheck.core.learners.machine import count_experts
+from regretcheck.core.learners.runner import count_experts
 from regretcheck.core.numbers.arithmetic import Arb, Mpmath, ends
 from regretcheck.core.runs.play import play
 from regretcheck.proofs.catalogue import LEARNERS

@@ -73,7 +73,7 @@ def count_experts(algorithm: Algorithm, T: int, d: int, arithmetic: Arithmetic =
     return last + 1
 
 
-class Machine:
+class Runner:
     """It starts before round 1 of a game, or of every game of a batch if the frame holds one."""
 
     def __init__(self, algorithm: Algorithm, frame: Frame, arithmetic: Arithmetic) -> None:
@@ -87,7 +87,7 @@ class Machine:
             fresh = self.memory.copy()
             self._start()
             if self._has_stopped():
-                self._explain(fresh, self.algorithm.plan.start, Machine._start)
+                self._explain(fresh, self.algorithm.plan.start, Runner._start)
 
     @cached_property
     def program(self) -> Program:
@@ -219,7 +219,7 @@ class Machine:
             before, self.rounds = self.memory.copy(), first + t + 1
             self._play(table, schedule[t : t + 1], u, None, 0)
             if self._has_stopped():
-                again = partial(Machine._replay, row=table[schedule[t]], u=u)
+                again = partial(Runner._replay, row=table[schedule[t]], u=u)
                 self._explain(before, self.algorithm.plan.update, again)
                 break
         self.memory[...], self.rounds = after, first
@@ -233,7 +233,7 @@ class Machine:
         self._loop("start_games")(self.state, self.memory, self._batch)
 
     def _explain(
-        self, before: Array, equations: tuple[Equation, ...], repeat: Callable[["Machine"], object]
+        self, before: Array, equations: tuple[Equation, ...], repeat: Callable[["Runner"], object]
     ) -> None:
         """Repeat a step in Python, whose primitives say why they give NaN. Return if no equation is
         at fault, as after an overflow or where a ball is too wide.
