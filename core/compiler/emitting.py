@@ -84,7 +84,7 @@ def emitted(program: Lowered, projections: Projections) -> Listing:
         tuple(memory.scalars),
         constants,
         names,
-        frozenset(carried | memory.matrices),
+        frozenset(carried | {*memory.matrices.values()}),
     )
 
 
@@ -95,7 +95,7 @@ class _Memory:
         self.names: dict[Place, str] = {}
         self.scalars: dict[Place, int] = {}
         self.constants: dict[Term, Slot] = {}
-        self.matrices: set[Slot] = set()
+        self.matrices: dict[Slot, Slot] = {}  # for each point that takes Newton steps
         self._taken = set(_RESERVED)
         for slot in program.slots[PLAY], GRADIENT, SCALARS, *program.slots.values():
             self.text((slot, 0))
@@ -245,8 +245,8 @@ class _Function:
         if store.value.op == "project":
             calls.append(f"project({x}, {given}, {rows}, {memory.text((SPARE, 0), True)})")
         else:
-            memory.matrices.add(matrices := Slot("matrices", store.slot.axes[:-1] + "m"))
-            A = memory.text((matrices, 0))
+            fresh = Slot("matrices", store.slot.axes[:-1] + "m")
+            A = memory.text((memory.matrices.setdefault(store.slot, fresh), 0))
             calls.append(f"newton_move({x}, {given}, {self._local(others[2])}, {A})")
             calls.append(f"project_in_matrix({x}, {A}[0], {rows}, {memory.text((WORKSPACE, 0))})")
         scope.closing += [

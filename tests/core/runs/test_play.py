@@ -109,16 +109,16 @@ def test_memory_does_not_grow_with_the_rounds():
         return size
 
     play(alternating(2))
-    assert peak(1_000_000) < 1.2 * peak(50_000)
+    assert peak(1_000_000) < 1.2 * peak(200_000)
 
 
 def test_a_record_spans_the_stretches_of_a_long_game_and_progress_ends_at_the_horizon():
     seen = []
-    run = play(alternating(20_000), record=True, progress=lambda *report: seen.append(report))
+    run = play(alternating(70_000), record=True, progress=lambda *report: seen.append(report))
     x, u = run.record["x"][:, 0], run.comparator[0]
     losses = run.record["curvature"] / 2 * (x**2 - u**2) + run.record["linear"][:, 0] * (x - u)
     assert losses.sum() == pytest.approx(run.regret, rel=1e-10)
-    assert len(seen) > 1 and seen[-1] == (20_000, 20_000)
+    assert len(seen) > 1 and seen[-1] == (70_000, 70_000)
 
 
 def test_a_record_too_large_for_memory_is_refused():
