@@ -2,7 +2,9 @@
 
 import sys
 import traceback
-from typing import NoReturn
+from _thread import interrupt_main
+from threading import Timer
+from typing import Any, NoReturn
 
 import typer
 
@@ -38,6 +40,7 @@ def regretcheck() -> None:
 
 def main() -> None:
     """Run a command. Whatever goes wrong, the exit code never reads as a finding."""
+    sys.unraisablehook = _keep_ctrl_c
     try:
         app()
     except (InputError, OSError) as error:
@@ -49,6 +52,14 @@ def main() -> None:
     except Exception as error:
         traceback.print_exc()
         _stop(Exit.INTERNAL_ERROR, "error", f"a fault in regretcheck, and no finding: {error!r}")
+
+
+def _keep_ctrl_c(lost: Any) -> None:
+    """Python drops an exception that a finaliser raises, so Ctrl-C is sent again just after."""
+    if lost.exc_type is KeyboardInterrupt:
+        Timer(0.01, interrupt_main).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def _stop(code: Exit, kind: str, message: str, **details: object) -> NoReturn:
