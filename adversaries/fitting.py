@@ -15,8 +15,10 @@ from regretcheck.core.compiler.evaluation import Model
 from regretcheck.core.compiler.evaluation.hypotheses import Hypotheses, Unmet, is_recurrence
 from regretcheck.core.compiler.evaluation.solving import solved
 from regretcheck.core.games.game import Game
+from regretcheck.core.games.kinds import Kind
 from regretcheck.core.games.script import Script
 from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.kinds import kinds_of
 from regretcheck.core.learners.loading import load_learner
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Mpmath
@@ -94,7 +96,7 @@ def _trials(
 ) -> Iterator[tuple[Game, Unmet | None]]:
     """A game is played only if its constants meet the hypotheses on them."""
     rounds, on_constants = 0, hypotheses.about(CONSTANTS)
-    for game in _games(claim, hypotheses):
+    for game in _games(claim, hypotheses, kinds_of(load_learner(learner))):
         if unmet := on_constants.unmet(Model.of_frame(Script.of_game(game).frame, ARITHMETIC)):
             yield game, unmet
         elif rounds < MOST_ROUNDS:
@@ -104,14 +106,14 @@ def _trials(
                 yield game, hypotheses.unmet(solved(model, hypotheses.formulas.values()))
 
 
-def _games(claim: Claim, hypotheses: Hypotheses) -> Iterator[Game]:
+def _games(claim: Claim, hypotheses: Hypotheses, kinds: tuple[Kind, ...]) -> Iterator[Game]:
     """Their constants are short numbers, which meet a hypothesis such as GD = 1 now and then."""
-    rng, pins = np.random.default_rng(0), Pins()
+    rng, pins = np.random.default_rng(0), Pins(kinds=kinds)
     with suppress(InputError):  # Equations that no game meets fix nothing.
-        pins = Pins.of(statement=hypotheses.imply(claim.formula))
+        pins = Pins.of(statement=hypotheses.imply(claim.formula), kinds=kinds)
     for longest, count in STAGES:
         for n in range(count):
-            plan = draw_genes(rng, draw_shape(rng, replace(pins, longest=longest)), 1)
-            digits = Digits(G=n % 2, D=n % 2, delta=n % 2, lam=2, domain=3, losses=3)
+            plan = draw_genes(rng, draw_shape(rng, replace(pins, longest=longest)), 1, pins)
+            digits = Digits(3, {"G": n % 2, "D": n % 2, "delta": n % 2, "lam": 2})
             with suppress(InputError):
                 yield exact_game(plan, decode(plan, pins, False), pins, digits)

@@ -18,6 +18,7 @@ from regretcheck.core.games.box import Box
 from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.kinds import KINDS
+from regretcheck.core.learners.kinds import usual_kinds
 from regretcheck.core.learners.loading import load_learner
 from regretcheck.core.learners.runner import count_experts
 from regretcheck.core.learners.stepwise import Factory
@@ -213,7 +214,8 @@ def arenas_for(
     """Arenas in which this learner can play: some built-in ones need λ > 0."""
     factory = learner and load_learner(learner)
     curved = isinstance(factory, Algorithm) and factory.needs_curvature
-    return arenas(horizon=horizon, dimension=dimension, strongly_convex=curved)
+    shapes = [kind.kind for kind in usual_kinds(factory)]
+    return arenas(horizon=horizon, dimension=dimension, strongly_convex=curved, shapes=shapes)
 
 
 def _chosen(draw: st.DrawFn, given: Given[Value] | None, usual: st.SearchStrategy[Value]) -> Value:

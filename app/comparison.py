@@ -14,7 +14,7 @@ from regretcheck.core.data.regression import Regression, ridge_regression
 from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.games.gamefile import load_game
 from regretcheck.core.games.script import Script
-from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.faults import Misbehaved, Unfit
 from regretcheck.core.learners.loading import learner_name, load_learner
 from regretcheck.core.learners.runner import check_fit, layout_for
 from regretcheck.core.learners.stepwise import Factory
@@ -116,6 +116,8 @@ def compare(
                 standings.append(_standing(subject, course, factory, report))
         except Misbehaved as fault:
             raise Misbehaved(fault.round, f"{name} {fault.cause}") from fault
+        except Unfit as refusal:
+            left_out[name] = str(refusal)
         except Undecided as error:
             left_out[name] = str(error)
             if len(factories) == 1:

@@ -49,6 +49,14 @@ def positive(value: Exact, name: str) -> Fraction:
     return number
 
 
+def whole(name: str, value: object, largest: int) -> int:
+    number = rational(value, name)
+    if number.denominator != 1 or not 1 <= number <= largest:
+        shown = approximately(number)
+        raise InputError(f"{name} must be a whole number from 1 to {largest:,}, not {shown}")
+    return int(number)
+
+
 def _parse(text: str, name: str) -> Fraction:
     if len(text) > MAX_DIGITS:
         raise InputError(f"{name} is {len(text)} characters long: the limit is {MAX_DIGITS}")
@@ -76,6 +84,13 @@ def _out_of_range(name: str) -> InputError:
 
 def truncated(number: Fraction) -> Fraction:
     return math.trunc(number / GRAIN) * GRAIN
+
+
+def significant(value: float, digits: int) -> Fraction:
+    """Rounded to that many digits, or with 0 to a power of ten."""
+    if value and digits == 0:
+        return Fraction(10) ** round(math.log10(value))
+    return Fraction(f"{value:.{max(digits - 1, 0)}e}")
 
 
 def root_below(number: Fraction) -> Fraction:

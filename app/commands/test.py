@@ -35,6 +35,9 @@ def test(
     timeout: Annotated[float, typer.Option(help="Seconds for one answer.")] = 15,
     time_limit: Annotated[float, typer.Option(help="Seconds for all games.")] = 300,
     boxes_only: Annotated[bool, typer.Option("--boxes-only", help="Play on no ball.")] = False,
+    domain: Annotated[
+        str | None, typer.Option(metavar="KIND,...", help="What it takes: box, ball, simplex.")
+    ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail AdaGrad with an ε.")] = False,
     fail_fast: Annotated[
         bool, typer.Option("--fail-fast", help="Stop at the first game that fails.")
@@ -67,6 +70,7 @@ def test(
                 timeout=timeout,
                 time_limit=time_limit,
                 boxes_only=boxes_only,
+                domain=domain,
                 strict=strict,
                 fail_fast=fail_fast,
                 game=game,

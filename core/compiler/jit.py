@@ -22,6 +22,7 @@ _OPTIONS = {
 # Taken at import, so that it describes the code in memory even if the files change later.
 _SOURCES = [
     *sorted(Path(__file__).parent.glob("*.py")),
+    *sorted(Path(__file__).parents[1].glob("games/*.py")),
     Path(__file__).parents[1] / "runs/lanes.py",
 ]
 DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]

@@ -77,7 +77,7 @@ def onto_box(x: Array, A: Array, rows: Array, workspace: Array) -> None:
     for _ in range(20 * d + 20):
         for j in range(d):
             gap[j] = z[j] - x[j]
-        _best_move(A, gap, held, U, move)
+        best_move(A, gap, held, U, move)
         if _walk(x, move, held, lower, upper):
             for j in range(d):
                 gap[j] = z[j] - x[j]
@@ -86,8 +86,10 @@ def onto_box(x: Array, A: Array, rows: Array, workspace: Array) -> None:
 
 
 @kernel
-def _best_move(A: Array, gap: Array, held: Array, U: Array, move: Array) -> None:
-    """The move of the free coordinates that minimises the distance, packed into `move`."""
+def best_move(A: Array, gap: Array, held: Array, U: Array, move: Array) -> int:
+    """Pack into `move` the move of the free coordinates that minimises the distance, and into U
+    the factor of their part of A. Returns how many they are.
+    """
     row = 0
     for j in range(len(gap)):
         if held[j] == 0:
@@ -99,6 +101,7 @@ def _best_move(A: Array, gap: Array, held: Array, U: Array, move: Array) -> None
             row += 1
     factorise(U, row)
     solve(U, move, row)
+    return row
 
 
 @kernel

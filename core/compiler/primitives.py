@@ -151,6 +151,12 @@ def midpoint(x: Number) -> Number:
     return x.mid() if type(x) is arb else x
 
 
+@on_floats(lambda x: 0.0)
+def up_to(x: Number) -> Number:
+    """A ball that holds 0 and x. The other number types keep no account of errors."""
+    return x.union(0) if type(x) is arb else 0 * x
+
+
 @inlined
 def lesser(a: Number, b: Number) -> Number:
     """One of the two, and the lesser wherever that is certain."""

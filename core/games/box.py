@@ -16,6 +16,7 @@ from regretcheck.core.games.domain import (
     Projections,
     Shape,
     exact_point,
+    longest_step,
     row,
     row_dots,
     squared_norm,
@@ -66,10 +67,8 @@ class Boxes(NamedTuple):
         return arithmetic.array(np.minimum(np.maximum(free, self.lower), self.upper))
 
     def steepest(self, z: Array, c: Array, root: Callable[[Array], Array]) -> Array:
-        # At the worst corner, Σ(hⱼ + s|zⱼ|)² = 1.
-        h = (c * (self.upper - self.lower) / 2)[..., None, :]
-        cross, squared = row_dots(h, abs(z)), row_dots(z, z)
-        return (root(np.maximum(cross**2 + squared * (1 - row_dots(h, h)), 0)) - cross) / squared
+        h = (c * (self.upper - self.lower) / 2)[..., None, :]  # at the worst corner
+        return longest_step(row_dots(z, z), row_dots(h, abs(z)), row_dots(h, h), root)
 
     def region(self, arithmetic: Arithmetic) -> Bounded:
         return _Region(arithmetic, self)

@@ -108,7 +108,7 @@ class Domain(ABC):
     @abstractmethod
     def middle(self) -> Point: ...
 
-    @property
+    @cached_property
     def dimension(self) -> int:
         return len(self.middle)
 
@@ -161,11 +161,13 @@ class Domain(ABC):
         return type(self)(*(change(it) if isinstance(it, tuple) else it for it in values))
 
     def to_json(self, number: Callable[[Fraction], Any]) -> dict[str, Any]:
+        def written(value: Point | Fraction | int) -> Any:
+            if isinstance(value, tuple):
+                return [*map(number, value)]
+            return value if isinstance(value, int) else number(value)
+
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {"kind": self.kind} | {
-            key: [*map(number, value)] if isinstance(value, tuple) else number(value)
-            for key, value in values.items()
-        }
+        return {"kind": self.kind} | {key: written(value) for key, value in values.items()}
 
     @cached_property
     def _in_floats(self) -> tuple[Array, Callable[..., None] | None]:
@@ -197,6 +199,11 @@ def exact_point(values: Iterable[Exact], name: str) -> Point:
 
 def row_dots(a: Array, b: Array) -> Array:
     return np.einsum("...j,...j->...", a, b)
+
+
+def longest_step(zz: Array, zh: Array, hh: Array, root: Callable[[Array], Array]) -> Array:
+    """The largest s with ‖h + s·z‖ ≤ 1, from the inner products of h and z."""
+    return (root(np.maximum(zh**2 + zz * (1 - hh), 0)) - zh) / zz
 
 
 def squared_norm(vector: Iterable[Fraction]) -> Fraction:

@@ -6,12 +6,14 @@ from fractions import Fraction
 from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.domain import Domain
+from regretcheck.core.games.simplex import Simplex
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.rationals import excerpt
 
 Kind = type[Domain]
 
-KINDS: dict[str, Kind] = {kind.kind: kind for kind in (Box, Ball)}
+KINDS: dict[str, Kind] = {kind.kind: kind for kind in (Box, Ball, Simplex)}
+USUAL: tuple[Kind, ...] = Box, Ball  # a user's program gets no other, unless it asks
 
 
 def kinds_named(names: str | Iterable[str]) -> tuple[Kind, ...]:

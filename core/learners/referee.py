@@ -10,6 +10,7 @@ import numpy as np
 
 from regretcheck.core.games.game import Problem
 from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.kinds import declared_kinds, kinds_of, require_kind
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.algorithms.algorithm import Algorithm
@@ -93,8 +94,11 @@ class Refereed:
         self.size = problem.D  # the largest ‖x‖ + D
         if isinstance(factory, Algorithm):  # Its refusal of a problem is no misbehaviour.
             self._learner: Any = factory(problem)
-        else:
-            self._learner = self.referee.call(lambda: factory(problem))
+            return
+        kind = type(problem.domain)
+        require_kind("the learner", kinds_of(factory), kind)
+        self._learner = self.referee.call(lambda: factory(problem))
+        require_kind("the learner", declared_kinds(self._learner) or (kind,), kind)
 
     def predict(self) -> Array:
         referee, D = self.referee, self.problem.D

@@ -19,7 +19,9 @@ from regretcheck.core.compiler.nodes import NEAREST, ORIGIN, PURE, Slot
 from regretcheck.core.compiler.program import Program, program_of
 from regretcheck.core.compiler.scaling import size_of
 from regretcheck.core.games.frame import Frame
+from regretcheck.core.games.kinds import KINDS
 from regretcheck.core.learners.faults import Misbehaved, Unfit
+from regretcheck.core.learners.kinds import kinds_of, require_kind
 from regretcheck.core.learners.layout import Layout, aligned, layout_of
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array, Mpmath, Number
 from regretcheck.proofs import notation, setting
@@ -39,6 +41,8 @@ Noise = Callable[[tuple[int, ...]], Array]
 
 def check_fit(algorithm: Algorithm, frame: Frame) -> None:
     """Raises `Unfit` unless the game, or each of the batch, meets what the algorithm requires."""
+    kind = next(it for it in KINDS.values() if isinstance(frame.domain, it.arrays))
+    require_kind(algorithm.name, kinds_of(algorithm), kind)
     for condition in algorithm.conditions:
         model = Model.of_frame(frame, FLOAT64 if frame.games else Arb(256))
         if not truth_of(condition, model):

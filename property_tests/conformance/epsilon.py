@@ -9,10 +9,9 @@ from itertools import product
 
 import numpy as np
 
-from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.box import Box
-from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Game, Loss
+from regretcheck.core.games.kinds import Kind, example_of
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import maximum, sqrt
 from regretcheck.property_tests.conformance.checks import Played, Standard
@@ -54,12 +53,11 @@ class Form:
         }[self.placement]
 
 
-def probes(boxes_only: bool) -> list[Case]:
+def probes(kinds: Sequence[Kind]) -> list[Case]:
     """Short games from 0, whose gradients are of every size at which an ε can show."""
-    domains: list[Domain] = [Box([-1, -1], [1, 1]), *[Ball([0, 0], 1)] * (not boxes_only)]
     steps = [(3, 0), (-4, 1), (5, -7), (6, 2), (9, 3), (-1, 8)]
     cases = []
-    for domain, power in product(domains, range(-15, 1, 3)):
+    for domain, power in product(map(example_of, kinds), range(-15, 1, 3)):
         losses = [Loss(0, [f"{a}e{power}", f"{b}e{power}"]) for a, b in steps]
         game = Game(domain, f"10e{power}", 3, 0, losses=losses)
         cases.append(Case(f"epsilon-{domain.kind}-1e{power}", "AdaGrad's ε", game, len(steps)))

@@ -7,9 +7,10 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Self
 
-from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.game import Game
+from regretcheck.core.games.kinds import KINDS, USUAL, example_of, kinds_named
 from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.kinds import kinds_of, require_kind
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import epsilon, jobs
 from regretcheck.property_tests.conformance.checks import Played, Standard, examine, fault_of
@@ -27,6 +28,7 @@ class Options:
     timeout: float = 15  # seconds for one answer
     time_limit: float = 300  # seconds for all games
     boxes_only: bool = False
+    domain: str | None = None  # the kinds that the subject takes, with commas between them
     strict: bool = False  # whether AdaGrad's ε counts as a fault
     fail_fast: bool = False
     game: Game | str | Path | None = None  # play this in place of the suite
@@ -70,7 +72,8 @@ class Examination:
         self._case: Case | None = None
 
     def __enter__(self) -> Self:
-        Ball([0, 0], 1).project([1, 1])  # compiled before the fork, and off the subject's clock
+        for kind in KINDS.values():  # compiled before the fork, and off the subject's clock
+            example_of(kind).project([1, 1])
         self.worker.__enter__()
         return self
 
@@ -91,14 +94,23 @@ class Examination:
         return self.tally
 
     def get_acquainted(self) -> None:
-        """Learn whether the subject takes boxes only, and what ε it has."""
-        self._case = self._only or self.catalogue.first()
-        boxes_only = self.worker.run(jobs.takes_boxes_only, self._case.game.problem)
-        self.catalogue = replace(self.catalogue, boxes_only=boxes_only or self.options.boxes_only)
-        if self.catalogue.boxes_only and isinstance(self._case.game.domain, Ball):
-            raise InputError("the subject takes boxes only, and the game is on a ball")
+        """Learn which kinds of domain the subject takes, and what ε it has."""
+        told = self.options.domain or "box" * self.options.boxes_only
+        own = kinds_named(told.split(",")) if told else self.worker.run(jobs.kinds_of_the_class)
+        self._case = self._only or replace(self.catalogue, kinds=own or USUAL).first()
+        if not own:  # A program can tell only in its first answer.
+            probe = self._case if type(self._case.game.domain) in USUAL else self.catalogue.first()
+            own = self.worker.run(jobs.kinds_of_an_instance, probe.game.problem) or USUAL
+        theirs = kinds_of(self.standard.learner)
+        shared = tuple(kind for kind in own if kind in theirs)
+        require_kind(
+            "the subject",
+            own,
+            type(self._only.game.domain) if self._only else (shared or theirs)[0],
+        )
+        self.catalogue = replace(self.catalogue, kinds=shared)
         if self.standard.learner.name == "adagrad" and not self._settled:
-            probed = [self.play(case) for case in epsilon.probes(self.catalogue.boxes_only)]
+            probed = [self.play(case) for case in epsilon.probes(shared)]
             self.standard = epsilon.settle(self.standard, probed, self.options.strict)
 
     def play(self, case: Case) -> Played:

@@ -9,6 +9,7 @@ import numpy as np
 
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.gamefile import load_game
+from regretcheck.core.games.kinds import KINDS, USUAL, Kind
 from regretcheck.core.games.schedule import Schedule
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.proofs.algorithms.algorithm import Algorithm
@@ -179,7 +180,7 @@ class Catalogue:
 
     seed: int
     needs_curvature: bool = False
-    boxes_only: bool = False
+    kinds: tuple[Kind, ...] = USUAL
 
     def __post_init__(self) -> None:
         if self.seed < 0:
@@ -198,7 +199,15 @@ class Catalogue:
         return [replace(self.case(*entry), varied=True) for entry in _GENERAL]
 
     def short(self) -> list[Case]:
-        return self.general() + [self.case(*entry) for entry in _SHORT + _sweeps()]
+        """A kind that no recipe names gets a copy of each that is made for a ball."""
+        on_balls = [entry for entry in _GENERAL + _SHORT if entry[2].shape == "ball"]
+        copies = [
+            (f"{name}-as-{kind.kind}", purpose, replace(recipe, shape=kind.kind))
+            for kind in self.kinds[1:]
+            if kind not in USUAL
+            for name, purpose, recipe in on_balls
+        ]
+        return self.general() + [self.case(*entry) for entry in _SHORT + copies + _sweeps()]
 
     def long(self) -> list[Case]:
         return [self.case(*entry) for entry in _LONG]
@@ -216,8 +225,10 @@ class Catalogue:
             # About 0, a coordinate with no linear term keeps a gradient of exactly 0.
             place = "centred" if recipe.pattern in ("sparse", "zeros") else recipe.place
             recipe = replace(recipe, curvature=0.25, place=place)
-        if self.boxes_only:
-            recipe = replace(recipe, shape="box")
+        if KINDS[recipe.shape] not in self.kinds:
+            recipe = replace(recipe, shape=self.kinds[0].kind)
+        if not KINDS[recipe.shape].scalable:  # In one dimension it would be a single point.
+            recipe = replace(recipe, dimension=max(recipe.dimension, 2))
         return _make(name, purpose, recipe, self.seed)
 
 

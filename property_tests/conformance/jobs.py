@@ -3,13 +3,15 @@
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Problem
+from regretcheck.core.games.kinds import Kind
 from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.kinds import declared_kinds
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.property_tests.conformance.games import Losses
 from regretcheck.property_tests.conformance.sandbox import Session
@@ -30,9 +32,14 @@ class Transcript:
         return Transcript(self.plays[:rounds], self.gradients[:rounds], experts)
 
 
-def takes_boxes_only(session: Session, problem: Problem) -> bool:
+def kinds_of_the_class(session: Session) -> tuple[Kind, ...]:
+    factory = session.factory
+    return session.call(lambda: declared_kinds(factory))
+
+
+def kinds_of_an_instance(session: Session, problem: Problem) -> tuple[Kind, ...]:
     learner = session.start(problem)
-    return session.call(lambda: bool(getattr(learner, "boxes_only", False)))
+    return session.call(lambda: declared_kinds(learner))
 
 
 def end_input(session: Session) -> None:
@@ -69,7 +76,9 @@ def play(
 def play_beside_others(session: Session, problem: Problem, losses: Losses) -> Transcript:
     """Other instances come to life in mid-game, and play between this one's calls."""
     d, G, D = problem.dimension + 1, 3 * problem.G, 2 * problem.D
-    unlike = Problem(d, 4 * problem.horizon, G, D, problem.lam, 1 / D**2, Box([0] * d, [D / d] * d))
+    half = [Fraction(D / d / 2)] * d
+    domain = problem.domain.about(half, half, half[0])
+    unlike = Problem(d, 4 * problem.horizon, G, D, problem.lam, 1 / D**2, domain)
     waiting = [problem, unlike, replace(problem, G=G, delta=2 * problem.delta)]
     others: list[tuple[Any, Problem]] = []
 

@@ -16,7 +16,7 @@ from regretcheck.core.games.game import Game
 from regretcheck.core.games.kinds import KINDS, example_of
 from regretcheck.core.games.losses import Block, Loss, cycled
 from regretcheck.core.numbers.arithmetic import Array
-from regretcheck.proofs.rationals import root_above
+from regretcheck.proofs.rationals import root_above, significant
 
 # How far the domain's centre is from 0, in units of D. The lower corner of a "corner" box is 0.
 PLACES = {"centred": 0, "corner": 0.5, "off-centre": 0.15, "away": 1.5, "far": 40}
@@ -140,7 +140,7 @@ def _unit(vectors: Array) -> Array:
 
 def _short(number: float) -> Fraction:
     """Three digits, so that a saved game is easy to read."""
-    return Fraction(f"{number:.3g}")
+    return significant(number, 3)
 
 
 def _inside_unit_ball(vector: Array) -> list[Fraction]:

@@ -15,6 +15,7 @@ from typing import Any, ClassVar, Self
 
 from regretcheck.core.games.game import Problem
 from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.kinds import ONLY
 from regretcheck.core.learners.loading import learner_name, load_learner
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Array
@@ -56,8 +57,9 @@ class Dialogue:
         return self
 
     @property
-    def boxes_only(self) -> bool:
-        return self._answer.get("boxes_only") is True
+    def domains(self) -> Any:
+        only = [kind for kind, flag in ONLY.items() if self._answer.get(flag) is True]
+        return self._answer.get("domains", only)
 
     def predict(self) -> Any:
         return self._answer["play"]

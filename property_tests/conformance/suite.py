@@ -10,6 +10,7 @@ from typing import Any
 
 from regretcheck.core.games.gamefile import game_to_json, game_to_text
 from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.learners.kinds import usual_kinds
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.output import write_anew
 from regretcheck.proofs.errors import InputError
@@ -48,8 +49,9 @@ def _check(subject: Subject, learner: str, options: Options) -> Report:
         tally = examination.conduct()
     inquiry = Inquiry(subject, examination.standard, options)
     failure = inquiry.explain(tally, examination.lost)
-    if examination.catalogue.boxes_only:
-        inquiry.notes.append("it takes boxes only, so no projection onto a ball was tested")
+    for kind in usual_kinds(standard.learner):
+        if kind not in examination.catalogue.kinds:
+            inquiry.notes.append(f"it takes no {kind.kind}, so no projection onto one was tested")
     if printed := examination.worker.printed_bytes:
         inquiry.notes.append(f"it printed {printed:,} bytes beside its answers")
     report = replace(

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from regretcheck.core.games.domain import Domain, Point
 from regretcheck.core.games.kinds import KINDS
+from regretcheck.core.learners.kinds import usual_kinds
 from regretcheck.core.output import Output, unless_forced, write
 from regretcheck.property_tests.conformance.checks import Standard
 from regretcheck.property_tests.conformance.games import Case, Catalogue, Losses
@@ -83,7 +84,7 @@ def write_vectors(
 ) -> list[Path]:
     """Write a JSON file for each case, and their schema. Returns the paths of the cases."""
     standard = Standard.of(learner, "float64")
-    catalogue = Catalogue(seed, standard.learner.needs_curvature)
+    catalogue = Catalogue(seed, standard.learner.needs_curvature, usual_kinds(standard.learner))
     cases = catalogue.short() + (catalogue.long()[:_LONG_GAMES] if long else [])
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     texts = {SCHEMA_FILE: json.dumps(schema | Vector.model_json_schema(), indent=2)}

@@ -142,13 +142,17 @@ def test_a_subject_can_take_boxes_only():
             super().update(gradient)
 
     assert sit(Clips, "ogd", Catalogue.general).passed
-    with pytest.raises(InputError, match="boxes only"):
+    with pytest.raises(InputError, match="only on a box"):
         check_learner(Clips, "ogd", game=small_game("ball"))
 
 
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(n, marks=[pytest.mark.full] * (n not in ("ogd", "paper"))) for n in LEARNERS],
+    [
+        pytest.param(n, marks=[pytest.mark.full] * (n not in ("ogd", "paper")))
+        for n in LEARNERS
+        if n != "hedge"
+    ],
 )
 def test_each_built_in_learner_passes_as_itself_and_no_other(name):
     other = "paper" if name == "ogd" else "ogd"

@@ -1,0 +1,308 @@
+"""The probability simplex, with its projections."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regretcheck.core.compiler.cholesky import dot, solve
+from regretcheck.core.compiler.jit import inlined, kernel
+from regretcheck.core.compiler.newton import best_move
+from regretcheck.core.compiler.primitives import maximum, midpoint, minimum, roundoff, up_to
+from regretcheck.core.games.box import Boxes
+from regretcheck.core.games.domain import (
+    MAX_DIMENSION,
+    Domain,
+    Point,
+    Projections,
+    Shape,
+    longest_step,
+    row,
+    row_dots,
+    squared_norm,
+)
+from regretcheck.core.games.regions import Bounded, Quadratic
+from regretcheck.core.numbers.arithmetic import Arithmetic, Array, Number
+from regretcheck.proofs.kernel.terms import Term, equal
+from regretcheck.proofs.notation import coordinates, over_coordinates
+from regretcheck.proofs.rationals import Exact, whole
+
+BISECTIONS = 60
+
+
+class Simplices(NamedTuple):
+    """For each game of a batch, the x ≥ corner with Σ(x − corner) = total: [N, d] and [N]."""
+
+    corner: Array
+    total: Array
+
+    @property
+    def has_sides(self) -> bool:
+        return False
+
+    @property
+    def middle(self) -> Array:
+        return self.corner + self.total[..., None] / self._dimension
+
+    @staticmethod
+    def about(middle: Array, half_sides: Array, radius: Array) -> Shape:
+        return Simplices(0 * middle, 0 * radius + 1)
+
+    @property
+    def projections(self) -> Projections:
+        return Projections(project_onto_simplex, onto_simplex)
+
+    def rows(self) -> Array:
+        return np.stack(np.broadcast_arrays(self.corner, self.total[..., None]), axis=-2)
+
+    def bounds(self) -> tuple[Array, Array]:
+        upper = self.corner + self.total[..., None]
+        return upper if self._dimension == 1 else self.corner, upper
+
+    def moved(self, origin: Array, unit: Array) -> Shape:
+        if self._dimension == 1:
+            return Boxes(*self.bounds()).moved(origin, unit)
+        return Simplices((self.corner - origin) / unit, (self.total[..., None] / unit)[..., 0])
+
+    def minimiser(self, loss: Array, arithmetic: Arithmetic) -> Array:
+        curvature, total = loss[..., -1:], self.total[..., None]
+        slope = loss[..., :-1] + curvature * self.corner
+        is_least = np.arange(self._dimension) == slope.argmin(axis=-1)[..., None]
+        inner = _nearest(-slope / np.where(curvature > 0, curvature, 1), total)
+        return arithmetic.array(self.corner + np.where(curvature > 0, inner, is_least * total))
+
+    def steepest(self, z: Array, c: Array, root: Callable[[Array], Array]) -> Array:
+        size, d = c * self.total[..., None], self._dimension
+        cross = size * (z.max(axis=-1) - z.sum(axis=-1) / d)  # at the worst vertex
+        return longest_step(row_dots(z, z), cross, size**2 * (d - 1) / d, root)
+
+    def region(self, arithmetic: Arithmetic) -> Bounded:
+        if self._dimension == 1:
+            return Boxes(*self.bounds()).region(arithmetic)
+        return _Region(arithmetic, self)
+
+    @staticmethod
+    def membership(y: Term) -> Term:
+        shares = over_coordinates(lambda j: y(j) - row(1, j))
+        return coordinates(lambda j: row(1, j) <= y(j)) & equal(shares, row(2, 1))
+
+    @property
+    def _dimension(self) -> int:
+        return self.corner.shape[-1]
+
+
+@dataclass(frozen=True, init=False)
+class Simplex(Domain):
+    """The points with no negative coordinate whose coordinates sum to 1."""
+
+    dimension: int
+    kind: ClassVar[str] = "simplex"
+    arrays: ClassVar[type[Shape]] = Simplices
+    scalable: ClassVar[bool] = False
+
+    def __init__(self, dimension: Exact) -> None:
+        vars(self).update(dimension=whole("dimension", dimension, MAX_DIMENSION))
+
+    @cached_property
+    def middle(self) -> Point:
+        return (Fraction(1, self.dimension),) * self.dimension
+
+    @property
+    def squared_diameter(self) -> Fraction:
+        return Fraction(2 * (self.dimension > 1))
+
+    @property
+    def squared_radius(self) -> Fraction:
+        return 1 - Fraction(1, self.dimension)
+
+    def shape(self, dtype: Any = object) -> Simplices:
+        return Simplices(np.full(self.dimension, Fraction(), dtype), np.array(Fraction(1), dtype))
+
+    def snap(self, point: Iterable[Exact]) -> Point:
+        return tuple(map(Fraction, _nearest(np.array(self._exact(point)), np.array([1], object))))
+
+    def farthest(self, direction: ArrayLike) -> Array:
+        return 1.0 * (np.arange(self.dimension) == self._vector(direction).argmax())
+
+    def largest_gradient(self, curvature: Fraction, linear: Point) -> tuple[Fraction, Fraction]:
+        return squared_norm(linear) + curvature * (curvature + 2 * max(linear)), Fraction()
+
+    def with_points(self, change: Callable[[Point], Iterable[Exact]]) -> Domain:
+        return Simplex(len([*change(self.middle)]))
+
+
+def _nearest(z: Array, total: Array) -> Array:
+    """The Euclidean projection of each row. Fractions stay exact."""
+    z = z - z.max(axis=-1, keepdims=True)
+    sums = -np.sort(-z, axis=-1).cumsum(axis=-1)
+    level = ((sums - total) / np.arange(1, z.shape[-1] + 1)).max(axis=-1, keepdims=True)
+    return np.maximum(z - level, 0 * total)
+
+
+@kernel
+def project_onto_simplex(point: Array, a: Array, rows: Array, spare: Array) -> None:
+    """Move `point` to its projection in the norm of diag(a).
+
+    Coordinates of weight 0 take up whatever the others leave, as far as they can.
+    """
+    total, wanted, weightless = rows[1, 0], 0 * rows[1, 0], 0
+    for j in range(len(point)):
+        point[j] -= rows[0, j]
+        if a[j] == 0:
+            weightless += 1
+        else:
+            wanted += maximum(point[j], 0 * total)
+    share = minimum(wanted, total) if weightless else total
+    if weightless < len(point):
+        _fill(point, a, spare, share, False)
+    if weightless:
+        _fill(point, a, spare, total - share, True)
+    for j in range(len(point)):
+        point[j] += rows[0, j]
+
+
+@kernel
+def _fill(z: Array, a: Array, ease: Array, total: Number, weightless: bool) -> None:
+    """For the weighted coordinates or the others: zⱼ ← max(zⱼ − μ/aⱼ, 0), where these sum to total.
+
+    A first pass takes off the bulk of μ, so that a far point loses no digits. The level of any set
+    of coordinates is a lower bound on μ, and its overshoot bounds how much more μ can be.
+    """
+    zero = 0 * midpoint(total)
+    for is_final in (False, True):
+        for j in range(len(z)):
+            ease[j] = _ease(a[j], weightless, zero)
+        level, overshoot, heaviest = _level(z, ease, total), zero, zero
+        for j in range(len(z)):
+            if (a[j] == 0) == weightless:
+                step = _ease(a[j], weightless, zero)
+                z[j] -= (level if is_final else midpoint(level)) * step
+                overshoot += maximum(z[j] if ease[j] == 0 else -z[j], zero)
+                heaviest = maximum(heaviest, 1 / step)
+    doubt = up_to(overshoot * heaviest)
+    for j in range(len(z)):
+        if (a[j] == 0) == weightless:
+            z[j] = maximum(z[j] - doubt * _ease(a[j], weightless, zero), zero)
+
+
+@inlined
+def _ease(weight: Number, weightless: bool, zero: Number) -> Number:
+    return zero if (weight == 0) != weightless else zero + 1 if weightless else 1 / weight
+
+
+@inlined
+def _is_active(ease: Number) -> bool:
+    return not (ease == 0)  # noqa: SIM201 (on a ball, != is true only where it is certain)
+
+
+@kernel
+def _level(z: Array, ease: Array, total: Number) -> Number:
+    """Michelot's method. It sets `ease` to 0 for the coordinates that end at 0."""
+    while True:
+        excess, slope, count, dropped = -total, 0 * midpoint(total), 0, 0
+        for j in range(len(z)):
+            if _is_active(ease[j]):
+                excess, slope, count = excess + z[j], slope + ease[j], count + 1
+        level = excess / slope
+        for j in range(len(z)):
+            if _is_active(ease[j]) and midpoint(z[j] - level * ease[j]) < 0 and dropped < count - 1:
+                ease[j], dropped = 0 * midpoint(ease[j]), dropped + 1
+        if not dropped:
+            return level
+
+
+@kernel
+def onto_simplex(x: Array, A: Array, rows: Array, workspace: Array) -> None:
+    """Move x to its projection in the norm of A, by the primal active-set method."""
+    d, lower = len(x), rows[0]
+    U, gap, held = workspace[:d], workspace[d], workspace[d + 1]
+    move, normal = workspace[d + 2], workspace[d + 3]
+    for j in range(d):
+        inner = lower[j] + rows[1, 0] / d
+        x[j], gap[j], held[j] = inner, x[j] - inner, 0
+    for _ in range(20 * d + 20):
+        free = best_move(A, gap, held, U, move)
+        for n in range(free):
+            normal[n] = 1 + 0 * x[0]
+        solve(U, normal, free)
+        tilt = _sum(move, free) / _sum(normal, free)  # the multiplier of Σx
+        share, blocked, n = 1 + 0 * tilt, -1, 0
+        for j in range(d):
+            if held[j] == 0:
+                move[n] -= tilt * normal[n]
+                if x[j] + share * move[n] < lower[j] and free > 1:
+                    share, blocked = (lower[j] - x[j]) / move[n], j
+                n += 1
+        n = 0
+        for j in range(d):
+            if held[j] == 0:
+                x[j], gap[j], n = x[j] + share * move[n], gap[j] - share * move[n], n + 1
+        if blocked >= 0:
+            held[blocked], x[blocked] = 1, lower[blocked]
+            continue
+        hardest = 8 * d * roundoff(tilt) * abs(tilt)
+        for j in range(d):
+            if held[j] != 0 and dot(A[j], gap) - tilt > hardest:
+                blocked, hardest = j, dot(A[j], gap) - tilt
+        if blocked < 0:
+            return
+        held[blocked] = 0
+
+
+@inlined
+def _sum(values: Array, count: int) -> Number:
+    total = values[0]
+    for n in range(1, count):
+        total += values[n]
+    return total
+
+
+class _Region(Bounded):
+    """In the cube about the simplex, Σy = 2 − d. For any μ, the gap is there at most
+    c + μ(2 − d) plus the largest of each aⱼy² + (bⱼ − μ)y.
+    """
+
+    def __init__(self, arithmetic: Arithmetic, shape: Simplices) -> None:
+        lower, upper = map(np.atleast_2d, shape.bounds())
+        super().__init__(arithmetic, *arithmetic.array([(upper + lower) / 2, (upper - lower) / 2]))
+        self._corner = arithmetic.array(lower)
+
+    def meets(self, centres: Array, radii: Array) -> Array:
+        return abs(centres.sum(axis=-1) + self.dimension - 2) <= radii.sum() + 1e-9
+
+    def place(self, y: Array) -> Array:
+        shares = self.arithmetic.array(_nearest(np.clip(y + 1, -4, 4) / 2, np.ones(1)))
+        return self._corner + 2 * self.half * (shares / shares.sum(axis=-1, keepdims=True))
+
+    def peak(self, gap: Quadratic) -> Array:
+        """At the best μ, the coordinates that are about to fall give way one after another."""
+        (a, b, _), _ = gap.scaled()
+        more, less = (self._favourites(a, b - mu) for mu in self._multipliers(a, b))
+        missing = 2 - self.dimension - less.sum(axis=-1, keepdims=True)
+        room = more - less
+        return less + np.clip(missing - (room.cumsum(axis=-1) - room), 0, room)
+
+    def ceiling(self, gap: Quadratic) -> Array:
+        (a, b, _), size = gap.scaled()
+        mu = self.arithmetic.array(self._multipliers(a, b)[1]) * size
+        most = self._over_interval(gap.a, abs(gap.b - mu)).sum(axis=-1)
+        return gap.c[..., 0] + mu[..., 0] * (2 - self.dimension) + most
+
+    @staticmethod
+    def _favourites(a: Array, b: Array) -> Array:
+        return np.where(a < 0, np.clip(-b / (2 * a), -1, 1), np.where(b > 0, 1, -1))
+
+    def _multipliers(self, a: Array, b: Array) -> tuple[Array, Array]:
+        """Just below and just above the best μ. a and b are scaled."""
+        low, high = (np.full((*a.shape[:-1], 1), end) for end in (-3.0, 3.0))
+        for _ in range(BISECTIONS):
+            middle = (low + high) / 2
+            is_low = (
+                self._favourites(a, b - middle).sum(axis=-1, keepdims=True) > 2 - self.dimension
+            )
+            low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
+        return low, high

@@ -1,0 +1,38 @@
+"""The kinds of domain that a learner takes."""
+
+from regretcheck.core.games.kinds import KINDS, USUAL, Kind, kinds_named
+from regretcheck.core.learners.faults import Unfit
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+
+ONLY = {"box": "boxes_only", "ball": "balls_only"}
+
+
+def declared_kinds(learner: object) -> tuple[Kind, ...]:
+    """What a class, an instance or an algorithm asks for, if it says anything."""
+    names = getattr(learner, "domains", None)
+    if not (names and isinstance(names, str | list | tuple | set | frozenset)):
+        names = [name for name, flag in ONLY.items() if _is_set(getattr(learner, flag, False))]
+    return kinds_named(names) if names else ()
+
+
+def kinds_of(learner: object) -> tuple[Kind, ...]:
+    """An algorithm's `project` knows every kind. A program knows the usual ones, unless it asks."""
+    every = tuple(KINDS.values())
+    return declared_kinds(learner) or (every if isinstance(learner, Algorithm) else USUAL)
+
+
+def usual_kinds(learner: object) -> tuple[Kind, ...]:
+    """Those of games that are made for this learner, and that a user's program may then play."""
+    return declared_kinds(learner) or USUAL
+
+
+def require_kind(name: str, kinds: tuple[Kind, ...], kind: Kind) -> None:
+    if kind not in kinds:
+        taken = " or a ".join(it.kind for it in kinds)
+        hint = f': to ask for one, give it domains = ["{kind.kind}"]' * (kinds == USUAL)
+        raise Unfit(f"{name} plays only on a {taken}, and this domain is a {kind.kind}{hint}")
+
+
+def _is_set(flag: object) -> bool:
+    """On a class, a property says nothing yet."""
+    return bool(flag) and not isinstance(flag, property)
