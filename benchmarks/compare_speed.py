@@ -18,7 +18,11 @@ import numpy as np
 from regretcheck import LEARNERS
 
 ROWS, FEATURES, MOST_SECONDS = 100_000, 20, 10
-DIAGONAL = [f"--learner={name}" for name, learner in LEARNERS.items() if not learner.full_matrix]
+DIAGONAL = [
+    f"--learner={name}"
+    for name, learner in LEARNERS.items()
+    if not (learner.full_matrix or learner.domains)
+]
 
 
 def write_table(path: Path, rows: int) -> None:

@@ -1,6 +1,7 @@
 """One statement for the kernel to prove, the evaluator to measure, the search to attack."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from os import PathLike
 from typing import Literal
@@ -9,6 +10,9 @@ from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.printing import display
 from regretcheck.proofs.tactics import Fact, Theory
 from regretcheck.proofs.tactics.theory import Script
+
+# While a user's file runs, this collects the claims that its algorithms make.
+MADE: ContextVar[list["Claim"]] = ContextVar("claims")
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,8 @@ class Glyph(NamedTuple):
 
 GLYPHS: dict[Term, Glyph] = {}
 LONGEST_DECIMAL = 12  # in significant digits
+_ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304"}
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _GREEK = {
     "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "eta": "η",
     "theta": "θ", "lambda": "λ", "mu": "μ", "nu": "ν", "xi": "ξ", "pi": "π", "rho": "ρ",
@@ -53,14 +55,18 @@ _GREEK = {
 
 
 def glyph_for(name: str, raised: bool = False) -> Glyph:
-    """A Greek letter's name is printed as that letter."""
+    """A Greek letter's name is printed as that letter, and v_hat as v̂."""
+    base, _, accent = name.rpartition("_")
+    if base and accent in _ACCENTS and len((plain := glyph_for(base)).text) == 1:
+        return Glyph(plain.text + _ACCENTS[accent], rf"{{\{accent} {plain.latex}}}", raised)
     stem = name.rstrip("0123456789'")
     letter, rest = {"lam": "lambda", "eps": "epsilon"}.get(stem, stem), name[len(stem) :]
     letter = next((word for word, greek in _GREEK.items() if greek == letter), letter)
     if letter in _GREEK:
-        return Glyph(
-            _GREEK[letter] + rest, f"{{\\{letter}{rest}}}" if rest else f"\\{letter}", raised
-        )
+        digits, primes = rest.rstrip("'"), "'" * rest.count("'")
+        latex = f"\\{letter}" + f"_{{{digits}}}" * bool(digits) + primes
+        text = _GREEK[letter] + digits.translate(_SUBSCRIPTS) + primes
+        return Glyph(text, f"{{{latex}}}" if rest else latex, raised)
     return Glyph(
         name, name if len(name) == 1 else rf"\mathit{{{name}}}".replace("_", r"\_"), raised
     )

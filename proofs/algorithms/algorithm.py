@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import copy
+import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import and_
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -18,12 +20,13 @@ from regretcheck.proofs.algorithms.equations import (
     Sequence,
     Time,
     caller,
+    calling_file,
 )
 from regretcheck.proofs.algorithms.hypotheses import hypotheses_of, meanings_in
 from regretcheck.proofs.algorithms.plan import Plan, planned, with_first_values
 from regretcheck.proofs.algorithms.primitives import MEANINGS, newton
 from regretcheck.proofs.bounds import parse_bound
-from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.claims import MADE, Claim
 from regretcheck.proofs.exact import exact_value, needs
 from regretcheck.proofs.kernel.terms import INT, PROP, REAL, Sort, Term, coerce, equal
 from regretcheck.proofs.notation import (
@@ -43,14 +46,24 @@ from regretcheck.proofs.notation import (
     symbols,
     t,
 )
+from regretcheck.proofs.printing import Printer
 from regretcheck.proofs.rationals import excerpt, rational, to_text
 from regretcheck.proofs.setting import CONSTANTS, GAME, T, lam, squares
+from regretcheck.proofs.signs import evident_sign
 from regretcheck.proofs.tactics import Theory
 
 _GAMES_OWN = {it.label[0] for it in CONSTANTS}
 _RESERVED = {"x", "g", "f", "t", "i", "j", "k", "best", "grad_f", "in_C"}
 _RESERVED |= {it.label[0] for it in (*MEANINGS, newton)} - _GAMES_OWN
-_DEFINITION = "sequences", "equations", "requirements", "parameter_names", "values", "shown"
+_DEFINITION = (
+    "sequences",
+    "equations",
+    "requirements",
+    "parameter_names",
+    "values",
+    "shown",
+    "domains",
+)
 
 
 class Requirement(NamedTuple):
@@ -78,10 +91,17 @@ class Algorithm:
     """A learner, as equations for its play x and for sequences of its own.
 
     With a `base` it starts with all that the base has, and its proofs can cite the base's lemmas.
+    `domains` names the kinds of C that it plays on, if those are not all.
     Once it has been run or has a claim, it can no longer be changed.
     """
 
-    def __init__(self, name: str, summary: str = "", base: Algorithm | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        summary: str = "",
+        base: Algorithm | None = None,
+        domains: str | Iterable[str] = (),
+    ) -> None:
         self.name, self.summary, self.place = name, summary, caller()
         self.original = self  # the one that `using` started from
         self.sequences: dict[Term, Sequence] = {it.symbol: it for it in (PLAY, GRADIENT)}
@@ -91,12 +111,14 @@ class Algorithm:
         self.values: dict[Term, Term] = {}  # of the parameters, and of k
         self.shown: dict[str, tuple[Equation, ...]] = {}
         self.claims: list[Claim] = []
+        self.domains: tuple[str, ...] = ()
         self._base, self._is_final = base, False
-        self._settings: dict[str, str] = {}  # the values that differ from the defaults, as text
+        self.settings: dict[str, str] = {}  # the values that differ from the defaults, as text
         self._variants: dict[str, Algorithm] = {}
         self._theories: dict[frozenset[Term], Theory] = {}
         for part in _DEFINITION:
             setattr(self, part, copy.copy(getattr(base or self, part)))
+        self.domains = ((domains,) if isinstance(domains, str) else (*domains,)) or self.domains
 
     def __repr__(self) -> str:
         return f"Algorithm({self.name!r})"
@@ -117,7 +139,7 @@ class Algorithm:
 
     # Writing it.
 
-    def parameters(self, **defaults: Any) -> tuple[Term, ...]:
+    def parameters(self, /, **defaults: Any) -> tuple[Term, ...]:
         """A default is a number, or a term in T, d, G, D, lam, delta, G_inf and D_inf."""
         for name, default in defaults.items():
             # A parameter may be called delta or lam, and is then not the game's.
@@ -164,7 +186,7 @@ class Algorithm:
             raise self._refuse("it has no experts yet: give it some with experts(last)")
         return Family(self)
 
-    def define(self, left: Term, right: Any, name: str = "") -> None:
+    def define(self, left: Term, right: Any, name: str = "", place: str = "") -> None:
         """A recurrence at t or t + 1, or a first value. `name` is that of its hypothesis."""
         head, arguments = spine(left) if isinstance(left, Term) else (None, [])
         sequence = self.sequences.get(head) if head is not GRADIENT.symbol else None
@@ -178,7 +200,7 @@ class Algorithm:
             raise self._refuse(f"cannot define {left}: the round is t, t + 1 or a first one")
         if sequence.per_expert and arguments[0] is not i:
             raise self._refuse(f"cannot define {left}: an equation is that of every expert i")
-        equation = self._equation(sequence, time, right, name)
+        equation = replace(self._equation(sequence, time, right, name), place=place or caller())
         for other in self.equations:
             if other.sequence == sequence and _overlap(time, other.time):
                 raise self._refuse(f"{left} is defined already, in {other.place}")
@@ -203,10 +225,12 @@ class Algorithm:
         over: Term | Iterable[Term] = (),
         title: str = "",
         witness: str | PathLike[str] | None = None,
+        serves: Claim | str | None = None,
         **notes: Any,
     ) -> Claim:
         """The claim that the statement holds for every value of the parameters in `over` that
-        `requires` allows. The others have their defaults. `notes` are further fields of `Claim`.
+        `requires` allows. The others have their defaults. With `serves` it is a line in the proof
+        of that claim. `notes` are further fields of `Claim`.
         """
         free = frozenset([over] if isinstance(over, Term) else over)
         if not isinstance(statement, Term) or statement.sort != PROP:
@@ -231,26 +255,36 @@ class Algorithm:
         theory = self._theory(free)
         if extra := _without(defaults | meanings_in(statement, *defaults.values()), theory):
             theory = Theory.of_algorithm(self, theory, extra, free)
+        if serves is not None:
+            notes = {"kind": "step", "serves": getattr(serves, "id", serves)} | notes
+        if witness is not None and (beside := calling_file().parent / witness).is_file():
+            witness = os.path.relpath(beside)
         self.claims.append(Claim(id, title, theory, statement, witness=witness, **notes))
+        MADE.get([]).append(self.claims[-1])
         return self.claims[-1]
 
     # Using it.
 
-    def using(self, **settings: Any) -> Algorithm:
+    def using(self, /, **settings: Any) -> Algorithm:
         """The same algorithm with other parameters, under a name that `load_learner` reads.
 
         A value is a number, a term, or text in the grammar of bounds.
         """
-        values, written = dict(self.values), dict(self._settings)
+        values, written = dict(self.values), dict(self.settings)
         for key, given in settings.items():
-            name = self._parameter_called(key)
+            name = self.parameter_called(key)
             value, written[name] = _setting(given, name)
             values[self.parameter_names[name]] = self._constant(value, name)
         listed = ",".join(f"{name}={text}" for name, text in sorted(written.items()))
-        stem = self.name.removesuffix(f":{','.join(map('='.join, sorted(self._settings.items())))}")
+        stem = self.name.removesuffix(f":{','.join(map('='.join, sorted(self.settings.items())))}")
         return self._variant(
-            f"{stem}:{listed}" if listed else stem, values=values, _settings=written
+            f"{stem}:{listed}" if listed else stem, values=values, settings=written
         )
+
+    def leaving_open(self, names: Iterable[str]) -> Algorithm:
+        """With these parameters unset, so that one compiled program serves all their values."""
+        unset = {it: it for it in map(self.parameter_names.__getitem__, names)}
+        return self._copy(values=self.values | unset) if unset else self
 
     def called(self, name: str) -> Algorithm:
         return self._variant(name)
@@ -285,6 +319,20 @@ class Algorithm:
         own = (it for it in self.equations if it.sequence == planned.sequence)
         return next((it for it in own if it.place == planned.place), planned)
 
+    def printed(self, printer: Printer) -> list[str]:
+        """A line with the parameters' values, one with its requirements, and its equations."""
+        values = [equal(*pair) for pair in self.parameter_values.items()]
+        lists = values, [it.condition for it in self.requirements]
+        return [
+            *(printer(reduce(and_, it)) for it in lists if it),
+            *self.equations_printed(printer),
+        ]
+
+    def equations_printed(self, printer: Printer) -> list[str]:
+        experts = [f"i = 0..k, with k = {printer(self.values[k])}"] if k in self.values else []
+        every = with_first_values(self.sequences, self.equations)
+        return [*experts, *(equation.printed(printer) for equation in every)]
+
     @property
     def plays_at_t(self) -> bool:
         """Whether its equation is for x(t), and not for x(t + 1)."""
@@ -306,7 +354,7 @@ class Algorithm:
         """What it requires of a game."""
         self._is_final = True
         conditions = (substituted(it.condition, self.values) for it in self.requirements)
-        return [condition for condition in conditions if exact_value(condition) is None]
+        return [condition for condition in conditions if _is_open(condition)]
 
     @property
     def needs_curvature(self) -> bool:
@@ -328,7 +376,7 @@ class Algorithm:
             found = {"grid-size": equal(k, self.values[k])} if k in self.values else {}
             found |= hypotheses_of(with_first_values(self.sequences, equations))
             for number, (condition, _) in enumerate(self.requirements, 1):
-                if exact_value(condition := substituted(condition, fixed)) is None:
+                if _is_open(condition := substituted(condition, fixed)):
                     found[f"requirement-{number}"] = condition
             inherits = self._base and not over and self.original is self
             parent = self._base.theory if self._base and inherits else GAME
@@ -417,7 +465,7 @@ class Algorithm:
             if exact_value(substituted(condition, self.values)) is False:
                 raise BadDefinition(place, f"{self.original.name} {needs(condition, self.values)}")
 
-    def _parameter_called(self, key: str) -> str:
+    def parameter_called(self, key: str) -> str:
         folded = [name for name in self.parameter_names if name.lower() == key.lower()]
         if key not in self.parameter_names and len(folded) != 1:
             known = ", ".join(self.parameter_names) or "none"
@@ -427,6 +475,14 @@ class Algorithm:
 
     def _refuse(self, complaint: str) -> BadDefinition:
         return BadDefinition(caller(), complaint)
+
+
+def _is_open(condition: Term) -> bool:
+    """Whether some game could fail it, as far as its form shows."""
+    is_sign = condition.op in ("le", "lt") and exact_value(condition.args[0]) == 0
+    sign = evident_sign(condition.args[1]) if is_sign else None
+    is_evident = sign is not None and sign >= (condition.op == "lt")
+    return exact_value(condition) is None and not is_evident
 
 
 def _sort(indices: int) -> Sort:

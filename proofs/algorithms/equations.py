@@ -4,10 +4,12 @@ import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import FrameType
 from typing import NamedTuple
 
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.exact import exact_value
+from regretcheck.proofs.folding import with_values
 from regretcheck.proofs.kernel.terms import INT, REAL, Term, coerce
 from regretcheck.proofs.notation import d, i, j, k, spine, substituted, symbols, t
 from regretcheck.proofs.printing import Printer
@@ -24,10 +26,18 @@ class BadDefinition(InputError):
 
 def caller() -> str:
     """The file and the line of the definition that is being made."""
+    return f"{calling_file().name}, line {_calling_frame().f_lineno}"
+
+
+def calling_file() -> Path:
+    return Path(_calling_frame().f_code.co_filename)
+
+
+def _calling_frame() -> FrameType:
     frame = sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         frame = frame.f_back
-    return f"{Path(frame.f_code.co_filename).name}, line {frame.f_lineno}"
+    return frame
 
 
 class Time(NamedTuple):
@@ -83,7 +93,7 @@ PLAY, GRADIENT = Sequence(x, False, True, True), Sequence(g, False, True, True)
 FIRST = Time(False, 1)
 
 
-class Reference(NamedTuple):
+class Mention(NamedTuple):
     sequence: Sequence
     time: Time
 
@@ -99,8 +109,8 @@ class Equation:
     place: str = ""
 
     @property
-    def defines(self) -> Reference:
-        return Reference(self.sequence, self.time)
+    def defines(self) -> Mention:
+        return Mention(self.sequence, self.time)
 
     def printed(self, printer: Printer) -> str:
         sides = printer(self.sequence.whole(self.time)), printer.by_coordinate(j, self.right)
@@ -113,17 +123,17 @@ class Equation:
         return BadDefinition(self.place, complaint)
 
     def with_values(self, values: Mapping[Term, Term]) -> "Equation":
-        return replace(self, right=substituted(self.right, values))
+        return replace(self, right=with_values(self.right, values))
 
     def at(self, now: Time) -> "Equation":
         """The same equation, with this round in place of t."""
         time = Time(now.relative, now.offset + self.time.offset)
-        return replace(self.with_values({t: now.term}), time=time)
+        return replace(self, right=substituted(self.right, {t: now.term}), time=time)
 
-    def references(self, sequences: Mapping[Term, Sequence]) -> list[Reference]:
+    def references(self, sequences: Mapping[Term, Sequence]) -> list[Mention]:
         return list(dict.fromkeys(self._references(self.right, sequences)))
 
-    def _references(self, term: Term, sequences: Mapping[Term, Sequence]) -> Iterator[Reference]:
+    def _references(self, term: Term, sequences: Mapping[Term, Sequence]) -> Iterator[Mention]:
         head, arguments = spine(term)
         if head in sequences:
             yield self._reference(sequences[head], arguments + [j] * (term.sort != REAL))
@@ -134,7 +144,7 @@ class Equation:
             for part in arguments or term.args:
                 yield from self._references(part, sequences)
 
-    def _reference(self, sequence: Sequence, arguments: list[Term]) -> Reference:
+    def _reference(self, sequence: Sequence, arguments: list[Term]) -> Mention:
         written, name = sequence.symbol(*arguments), sequence.name
         if (sequence.per_expert and arguments[0] is not i) or (
             sequence.vector and arguments[-1] is not j
@@ -147,7 +157,7 @@ class Equation:
             raise self.refuse(
                 f"the round of {name} must be a number or t ± a number: write {name}(t)"
             )
-        return Reference(sequence, time)
+        return Mention(sequence, time)
 
     def _opened(self, binder: Term, sequences: Mapping[Term, Sequence]) -> Term | None:
         index = index_of(binder)

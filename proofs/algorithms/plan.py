@@ -10,7 +10,7 @@ from regretcheck.proofs.algorithms.equations import (
     PLAY,
     BadDefinition,
     Equation,
-    Reference,
+    Mention,
     Sequence,
     Time,
 )
@@ -72,7 +72,7 @@ def with_first_values(
     """x(1) is the point of C nearest to 0. Any other value that is read and never set is 0."""
     equations = list(equations)
     begins = {one.sequence: 1 + one.time.offset for one in equations if one.time.relative}
-    needed = {Reference(it, FIRST): it.place for it, begin in begins.items() if begin == 2}
+    needed = {Mention(it, FIRST): it.place for it, begin in begins.items() if begin == 2}
     begins[GRADIENT] = 1
     for equation in equations:
         for sequence, (relative, offset) in equation.references(sequences):
@@ -80,7 +80,7 @@ def with_first_values(
                 raise equation.refuse(f"it looks back more than {LONGEST_MEMORY} rounds")
             rounds = range(offset + relative, begins.get(sequence, -LONGEST_MEMORY))
             for number in rounds if relative else rounds[:1]:
-                needed.setdefault(Reference(sequence, Time(False, number)), equation.place)
+                needed.setdefault(Mention(sequence, Time(False, number)), equation.place)
     given = {equation.defines for equation in equations}
     defaults = [
         Equation(*it, NEAREST_TO_ZERO if it == (PLAY, FIRST) else coerce(0), place=place)

@@ -58,7 +58,9 @@ def trace(t: Term | int) -> Term:
 
 
 adagrad = Algorithm("adagrad", "Diagonal AdaGrad", base=adaptive)
-adagrad.define(x(t + 1), project(x(t) - SIZE * g(t) / sqrt(squares(t)), sqrt(squares(t))))
+(step,) = adagrad.parameters(step=SIZE)
+adagrad.requires(step > 0)
+adagrad.define(x(t + 1), project(x(t) - step * g(t) / sqrt(squares(t)), sqrt(squares(t))))
 update = projected_update(adagrad)
 
 BOUND = adagrad.claim(

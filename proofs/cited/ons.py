@@ -9,8 +9,9 @@ from regretcheck.proofs.setting import D, G, T, g, lam, regret, x
 UNOPENED = "The original paper was not opened, so these constants are not attributed to it."
 
 ons = Algorithm("ons", "The online Newton step")
-ons.requires(lam > 0)
-beta = minimum(1 / (4 * G * D), lam / G**2) / 2  # The losses are exp-concave with λ/G².
+# The losses are exp-concave with λ/G².
+(beta,) = ons.parameters(beta=minimum(1 / (4 * G * D), lam / G**2) / 2)
+ons.requires(lam > 0, beta > 0)
 ons.define(x(t + 1), newton_step(x(t), g(t) / beta, bend=g(t), start=1 / (beta * D) ** 2))
 
 SIZE = G**2 / lam + G * D

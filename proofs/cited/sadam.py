@@ -3,7 +3,7 @@
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.primitives import project
 from regretcheck.proofs.kernel.terms import Term
-from regretcheck.proofs.notation import i, t
+from regretcheck.proofs.notation import exp, i, t
 from regretcheck.proofs.setting import D, G, delta, g, lam, x
 
 RMSPROP = {"gamma": 0.9, "delta": delta * G**2 * D**2}
@@ -32,7 +32,9 @@ def sadam_step(
         beta = beta1 * nu ** (t - 1)
         algorithm.define(m(t), beta * m(t - 1) + (1 - beta) * slope)
         slope = m(t)
-    y, A = point(*index), v(t) + damping
+    (xi1,) = algorithm.parameters(xi1=0)
+    algorithm.requires(xi1 >= 0)
+    y, A = point(*index), v(t) + damping * exp(-xi1 * v(t))
     algorithm.define(y(t + 1), project(y(t) - alpha * slope / A, A))
 
 

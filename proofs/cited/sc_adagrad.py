@@ -10,7 +10,7 @@ from regretcheck.proofs.cited.descent import (
 )
 from regretcheck.proofs.cited.squares import adaptive, next_squares, no_squares
 from regretcheck.proofs.kernel.terms import Term, equal, implies, total
-from regretcheck.proofs.notation import Vector, d, dot, ln, minus, norm2, points, t
+from regretcheck.proofs.notation import Vector, d, dot, exp, ln, minus, norm2, points, t
 from regretcheck.proofs.setting import (
     D,
     G,
@@ -42,10 +42,10 @@ def log_determinant(t: Term | int) -> Term:
 
 
 sc_adagrad = Algorithm("sc-adagrad", "AdaGrad for strongly convex losses", base=adaptive)
-(damping,) = sc_adagrad.parameters(delta=DELTA)
-sc_adagrad.requires(lam > 0, damping > 0)
-metric = squares(t) + damping
-sc_adagrad.define(x(t + 1), project(x(t) - ALPHA * g(t) / metric, metric))
+damping, xi1, alpha = sc_adagrad.parameters(delta=DELTA, xi1=0, alpha=ALPHA)
+sc_adagrad.requires(lam > 0, damping > 0, xi1 >= 0, alpha > 0)
+metric = squares(t) + damping * exp(-xi1 * squares(t))
+sc_adagrad.define(x(t + 1), project(x(t) - alpha * g(t) / metric, metric))
 update = projected_update(sc_adagrad)
 
 BOUND = sc_adagrad.claim(

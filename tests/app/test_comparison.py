@@ -47,7 +47,12 @@ def by_the_definition(regression, learner):
 
 
 @pytest.mark.parametrize(
-    "name", [x if x == "repaired" else pytest.param(x, marks=pytest.mark.full) for x in LEARNERS]
+    "name",
+    [
+        x if x == "repaired" else pytest.param(x, marks=pytest.mark.full)
+        for x in LEARNERS
+        if x != "hedge"
+    ],
 )
 def test_the_curve_on_data_is_the_regret_by_its_definition(name):
     result = compare(DATA, [name], ridge=0.3)

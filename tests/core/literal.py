@@ -1,15 +1,13 @@
 """Each learner as its definition reads, in the game's units and in mpmath: the tests' oracle.
 
 It shares no code with the kernels, and it projects by other methods: bisection on a ball, and a
-search through every face of a box.
+search through every face of a box or a simplex.
 """
 
 from itertools import product
 from types import SimpleNamespace
 
-from mpmath import diag, eigsy, exp, eye, lu_solve, matrix, mpf, norm, sqrt, zeros
-
-from regretcheck.core.games.box import Box
+from mpmath import diag, eigsy, exp, eye, log, lu_solve, matrix, mpf, norm, sqrt, zeros
 
 
 def real(number):
@@ -29,7 +27,26 @@ def squares(x):
 
 
 def project(domain, z, A):
-    return _onto_box(domain, z, A) if isinstance(domain, Box) else _onto_ball(domain, z, A)
+    return {"box": _onto_box, "ball": _onto_ball, "simplex": _onto_simplex}[domain.kind](
+        domain, z, A
+    )
+
+
+def _onto_simplex(simplex, z, A):
+    d, candidates = len(z), []
+    for face in filter(any, product([False, True], repeat=d)):
+        system, right = zeros(d + 1), matrix([*(A * z), 1])
+        for j, is_free in enumerate(face):
+            system[j, :d], system[j, d], system[d, j] = (
+                A[j, :] if is_free else eye(d)[j, :],
+                is_free,
+                1,
+            )
+            right[j] *= is_free
+        x = lu_solve(system, right)[:d, 0]
+        if all(x[j] >= 0 for j in range(d) if face[j]):
+            candidates.append(x)
+    return min(candidates, key=lambda x: dot(x - z, A * (x - z)))
 
 
 def _onto_box(box, z, A):
@@ -83,23 +100,56 @@ def descent(c, rate):
         x = c.step(x, rate(t) * g, eye(c.d))
 
 
-def adagrad(c):
+def adagrad(c, step=None):
     x, v = c.start, zeros(c.d, 1)
     while True:
         g = yield x
         v += squares(g)
-        x = c.step(x, c.D / sqrt(2) * g, diag(v.apply(sqrt)))
+        x = c.step(x, (mpf(step) if step else c.D / sqrt(2)) * g, diag(v.apply(sqrt)))
 
 
-def sc_adagrad(c, alpha, delta):
+def adagrad_norm(c):
+    x, S = c.start, 0
+    while True:
+        g = yield x
+        S += dot(g, g)
+        x = c.step(x, c.D / sqrt(2 * S) * g, eye(c.d))
+
+
+def adam(c, name, beta1="0.9", beta2="0.999", nu=1, eps=0):
+    beta1, beta2, nu, eps = map(mpf, (beta1, beta2, nu, eps))
+    x, m, v, peak, t = c.start, zeros(c.d, 1), zeros(c.d, 1), zeros(c.d, 1), 0
+    while True:
+        g, t = (yield x), t + 1
+        beta = beta1 * nu ** (t - 1)
+        m, v = beta * m + (1 - beta) * g, beta2 * v + (1 - beta2) * squares(g)
+        peak = matrix([*map(max, peak, v)])
+        corrected = m / (1 - beta1**t), v / (1 - beta2**t)
+        move, size = {"rmsprop": (g, v), "adam": corrected, "amsgrad": (m, peak)}[name]
+        x = c.step(x, c.D / (2 * sqrt(t)) * move, diag(size.apply(sqrt)) + eps * eye(c.d))
+
+
+def hedge(c):
+    x, eta = c.start, sqrt(2 * log(c.d) / c.T) / c.G
+    while True:
+        g = yield x
+        x = matrix([weight * exp(-eta * slope) for weight, slope in zip(x, g, strict=True)])
+        x /= sum(x)
+
+
+def damped(v, delta, xi1):
+    return diag(v.apply(lambda entry: entry + delta * exp(-mpf(xi1) * entry)))
+
+
+def sc_adagrad(c, alpha, delta, xi1=0):
     x, v = c.start, zeros(c.d, 1)
     while True:
         g = yield x
         v += squares(g)
-        x = c.step(x, alpha * g, diag(v) + delta * eye(c.d))
+        x = c.step(x, alpha * g, damped(v, delta, xi1))
 
 
-def sadam(c, G, lam, delta, gamma="0.9", beta1="0.9", nu="0.99"):
+def sadam(c, G, lam, delta, gamma="0.9", beta1="0.9", nu="0.99", xi1=0):
     gamma, beta1, nu = mpf(gamma), mpf(beta1), mpf(nu)
     alpha = (2 - gamma) * G**2 / (lam * (1 - beta1))
     x, m, v, t = c.start, zeros(c.d, 1), zeros(c.d, 1), 0
@@ -108,7 +158,7 @@ def sadam(c, G, lam, delta, gamma="0.9", beta1="0.9", nu="0.99"):
         beta = beta1 * nu ** (t - 1)
         m = beta * m + (1 - beta) * g
         v = (1 - gamma / t) * v + gamma / t * squares(g)
-        x = c.step(x, alpha * m, diag(t * v) + delta * eye(c.d))
+        x = c.step(x, alpha * m, damped(t * v, delta, xi1))
 
 
 def ons(c, G, a):
@@ -216,8 +266,13 @@ def learner(name, c, **settings):
     return {
         "ogd": lambda: descent(c, lambda t: c.D / (c.G * sqrt(t))),
         "ogd-strong": lambda: descent(c, lambda t: 1 / (c.lam * t)),
-        "adagrad": lambda: adagrad(c),
-        "sc-adagrad": lambda: sc_adagrad(c, c.G**2 / c.lam, delta),
+        "adagrad": lambda: adagrad(c, **settings),
+        "adagrad-norm": lambda: adagrad_norm(c),
+        "rmsprop": lambda: adam(c, name, beta2="0.9"),
+        "adam": lambda: adam(c, name, **settings),
+        "amsgrad": lambda: adam(c, name, **settings),
+        "hedge": lambda: hedge(c),
+        "sc-adagrad": lambda: sc_adagrad(c, c.G**2 / c.lam, delta, **settings),
         "sc-rmsprop": lambda: sadam(c, c.G, c.lam, delta, beta1=0, **settings),
         "sadam": lambda: sadam(c, c.G, c.lam, delta, **settings),
         "ons": lambda: ons(c, c.G, c.lam / c.G**2),

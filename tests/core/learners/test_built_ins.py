@@ -7,6 +7,7 @@ import mpmath
 import numpy as np
 import pytest
 
+from regretcheck import Game, Simplex
 from regretcheck.core.learners.loading import load_learner
 from regretcheck.core.learners.runner import count_experts
 from regretcheck.core.numbers.arithmetic import Arb, Mpmath, ends
@@ -20,22 +21,34 @@ PRECISE = Mpmath(160)
 GAMES = {
     "box": rescaled(noisy(BOX, rounds=10), G="3/2", D="4/5"),
     "ball": rescaled(noisy(BALL, rounds=10, seed=3), G="2/3", D="5/2"),
+    "simplex": Game(Simplex(3), "3/2", "5/3", "1/5", "1/10", noisy(BOX, rounds=10, seed=1).losses),
 }
 VARIANTS = [
     "sc-adagrad:delta=0.03",
-    "sc-rmsprop:gamma=0.5",
+    "sc-adagrad:xi1=0.3",
+    "adagrad:step=0.1",
+    "adam:beta1=0.5,beta2=0.7,eps=0.01,nu=0.9",
+    "sc-rmsprop:gamma=0.5,xi1=0.2",
     "sadam:beta1=0.3,delta=2,gamma=0.7,nu=0.5",
     "repaired-sadam:beta1=0,delta=0.01",
 ]
 DIAGONAL = [name for name, learner in LEARNERS.items() if not learner.full_matrix] + VARIANTS
-# Compiling a learner with a full matrix takes several seconds, so only one is in the quick tests.
-COMPILED = [
-    *DIAGONAL,
-    "maler",
-    *(pytest.param(n, marks=pytest.mark.full) for n in ("ons", "metagrad")),
-]
 
-on_each_domain = pytest.mark.parametrize("kind", GAMES)
+
+def on_each_domain(names, slow=lambda name, kind: False):
+    marked = (
+        pytest.param(name, kind, marks=[pytest.mark.full] * slow(name, kind))
+        for name in names
+        for kind in GAMES
+        if kind == "simplex" or name != "hedge"
+    )
+    return pytest.mark.parametrize(("name", "kind"), [*marked])
+
+
+def compiles_slowly(name, kind):
+    """The quick tests take one full matrix, and a few learners on the simplex."""
+    is_rare = kind == "simplex" and name not in ("hedge", "adagrad")
+    return is_rare or name in ("ons", "metagrad")
 
 
 @cache
@@ -48,8 +61,7 @@ def oracle(name, kind):
     return np.array(plays), regret
 
 
-@on_each_domain
-@pytest.mark.parametrize("name", [*LEARNERS, *VARIANTS])
+@on_each_domain([*LEARNERS, *VARIANTS])
 def test_mpmath_agrees_far_beyond_float_precision(name, kind):
     plays, regret = oracle(name, kind)
     run = play(GAMES[kind], name, PRECISE, record=True)
@@ -57,8 +69,7 @@ def test_mpmath_agrees_far_beyond_float_precision(name, kind):
     assert abs(run.regret - regret) < 1e-33
 
 
-@on_each_domain
-@pytest.mark.parametrize("name", COMPILED)
+@on_each_domain([*LEARNERS, *VARIANTS], compiles_slowly)
 def test_compiled_code_agrees(name, kind):
     plays, regret = oracle(name, kind)
     run = play(GAMES[kind], name, record=True)
@@ -66,8 +77,7 @@ def test_compiled_code_agrees(name, kind):
     assert run.regret == pytest.approx(float(regret), abs=1e-12)
 
 
-@on_each_domain
-@pytest.mark.parametrize("name", DIAGONAL)
+@on_each_domain(DIAGONAL)
 def test_balls_hold_the_true_values(name, kind):
     plays, regret = oracle(name, kind)
     # Few bits, so that the oracle's own error is far below any radius.
@@ -79,8 +89,7 @@ def test_balls_hold_the_true_values(name, kind):
         assert high - low < 1e-12
 
 
-@on_each_domain
-@pytest.mark.parametrize("name", ["paper", "repaired"])
+@on_each_domain(["paper", "repaired"])
 def test_the_record_holds_the_quantities_of_the_algorithms(name, kind):
     game, rows = GAMES[kind], []
     run = play(game, name, PRECISE, record=True)
@@ -125,7 +134,7 @@ def test_a_single_learner_records_its_last_point_and_its_squared_gradients(name)
 
 
 def test_no_two_learners_play_alike():
-    regrets = {round(float(oracle(name, "box")[1]), 6) for name in [*LEARNERS, *VARIANTS]}
+    regrets = {round(float(oracle(name, "simplex")[1]), 9) for name in [*LEARNERS, *VARIANTS]}
     assert len(regrets) == len(LEARNERS) + len(VARIANTS)
 
 

@@ -71,6 +71,7 @@ def test_games_past_the_range_of_the_polynomial_exp_are_still_right():
     [
         name if name == "adagrad" else pytest.param(name, marks=pytest.mark.full)
         for name in LEARNERS
+        if name != "hedge"
     ],
 )
 def test_the_plain_loop_agrees_with_the_reference(learner):

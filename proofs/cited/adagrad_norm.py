@@ -1,0 +1,12 @@
+"""AdaGrad with one step size for all coordinates. No guarantee is proved for it here."""
+
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.primitives import project
+from regretcheck.proofs.notation import norm2, sqrt, t
+from regretcheck.proofs.setting import D, g, x
+
+adagrad_norm = Algorithm("adagrad-norm", "Gradient descent with the step D/√(2Σ‖g‖²)")
+(step,), (S,) = adagrad_norm.parameters(step=D / sqrt(2)), adagrad_norm.scalars("S")
+adagrad_norm.requires(step > 0)
+adagrad_norm.define(S(t), S(t - 1) + norm2(g(t)))
+adagrad_norm.define(x(t + 1), project(x(t) - step * g(t) / sqrt(S(t))))

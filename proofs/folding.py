@@ -1,0 +1,43 @@
+"""Giving parameters their values, so that one which switches a term off leaves no trace of it."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from regretcheck.proofs.exact import exact_value
+from regretcheck.proofs.kernel.terms import REAL, Term, coerce
+from regretcheck.proofs.notation import substituted
+from regretcheck.proofs.operators import power
+
+
+def with_values(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Only what a parameter has made 0 or 1 is folded. All else stays as its author wrote it."""
+
+    @cache
+    def visit(part: Term) -> Term:
+        if part in values or not part.args:
+            return values.get(part, part)
+        if part.op == "add" and (arguments := power.arguments(part)):
+            is_one = arguments[0] in values and exact_value(values[arguments[0]]) == 1
+            return coerce(1) if is_one else substituted(part, values)
+        args = [*map(visit, part.args)]
+        known = [
+            None if new is old else exact_value(new)
+            for new, old in zip(args, part.args, strict=True)
+        ]
+        whole = Term(part.op, *args, label=part.label)
+        return _folded(whole, known) if part.sort == REAL else whole
+
+    return visit(term)
+
+
+def _folded(term: Term, known: list[object]) -> Term:
+    match term.op, known:
+        case ("mul", [0, _]) | ("mul", [_, 0]) | ("neg", [0]):
+            return coerce(0)
+        case ("mul", [_, 1]) | ("add" | "sub", [_, 0]):
+            return term.args[0]
+        case ("mul", [1, _]) | ("add", [0, _]):
+            return term.args[1]
+        case "exp", [0]:
+            return coerce(1)
+    return term
