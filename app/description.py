@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from regretcheck.core.compiler.program import program_of
-from regretcheck.core.games.kinds import KINDS, example_of
+from regretcheck.core.games.kinds import example_of
+from regretcheck.core.learners.kinds import kinds_of
 from regretcheck.proofs.algorithms.algorithm import Algorithm
-from regretcheck.proofs.algorithms.plan import with_first_values
-from regretcheck.proofs.notation import k
 from regretcheck.proofs.printing import Printer
+from regretcheck.proofs.units import mismatches
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Description:
     requires: list[str]
     equations: list[str]
     definitions: list[str]
+    units: list[str]
     claims: list[str]
     code: dict[str, str]
 
@@ -36,6 +37,7 @@ class Description:
                 "Requires": self.requires,
                 "Equations": self.equations,
                 "Where": self.definitions,
+                "Units": self.units,
                 "Claims": self.claims,
                 **{f"Code on a {kind}": [source] for kind, source in self.code.items()},
             }
@@ -44,16 +46,16 @@ class Description:
 
 def describe(algorithm: Algorithm, code: bool = False) -> Description:
     printer, values = Printer(), algorithm.values
-    experts = [f"i = 0..k, with k = {printer(values[k])}"] if k in values else []
-    equations = with_first_values(algorithm.sequences, algorithm.equations)
-    examples = [example_of(kind) for kind in KINDS.values() if code]
+    examples = [example_of(kind) for kind in kinds_of(algorithm) if code]
     return Description(
         algorithm.name,
         algorithm.summary,
         {name: printer(values[symbol]) for name, symbol in algorithm.parameter_names.items()},
-        [printer(it.condition) for it in algorithm.requirements],
-        [*experts, *(equation.printed(printer) for equation in equations)],
+        [printer(it.condition) for it in algorithm.requirements]
+        + [f"C is a {' or a '.join(algorithm.domains)}"] * bool(algorithm.domains),
+        algorithm.equations_printed(printer),
         [*printer.definitions().values()],
+        [it.text for it in mismatches(algorithm)],
         [claim.id for claim in algorithm.original.claims],
         {it.kind: str(program_of(algorithm, it.shape().projections)) for it in examples},
     )

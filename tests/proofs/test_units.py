@@ -1,0 +1,62 @@
+import pytest
+
+from regretcheck import CLAIMS, LEARNERS
+from regretcheck.notation import *
+from regretcheck.proofs.units import is_scale_free, mismatches
+
+OGD = LEARNERS["ogd"]
+
+
+def texts(*arguments):
+    return [it.text for it in mismatches(*arguments)]
+
+
+def test_of_the_built_in_learners_only_the_printed_one_is_inconsistent():
+    found = {name: texts(it) for name, it in LEARNERS.items() if mismatches(it)}
+    assert found == {"paper": ["α has the units of (GD)², and must be a pure number"]}
+
+
+def test_no_proved_claim_is_called_inconsistent():
+    for claim in (it for it in CLAIMS.values() if it.has_proof):
+        assert not any("the claim" in it for it in texts(claim.theory.algorithm, claim.statement))
+
+
+@pytest.mark.parametrize(
+    ("statement", "words", "powers"),
+    [
+        (norm(g(1)) <= G**2, "the left side scales as G, the right as G²", (-1, 0)),
+        (regret(best) <= sqrt(T), "scales as GD, the right is a pure number", (1, 1)),
+        (regret(best) <= G * D + G / lam, "G·D scales as GD, but G/λ as D", (1, 0)),
+        (regret(best) <= G * D * exp(G), "an exponent must be a pure number", (1, 0)),
+        (points(lambda u: norm(u) <= G ** Fraction(1, 3)), "as G^(1/3)", (Fraction(-1, 3), 1)),
+    ],
+)
+def test_a_claim_that_cannot_be_consistent_is_named(statement, words, powers):
+    [found] = mismatches(OGD, statement)
+    assert (words in found.text, found.powers) == (True, powers)
+
+
+@pytest.mark.parametrize(
+    ("statement", "scale_free"),
+    [
+        (regret(best) <= G * D * sqrt(T) + G**2 / lam * ln(T), True),
+        (0 <= maximum(regret(best), 0), True),
+        (regret(best) <= G * D * (ln(G + norm(g(1))) - ln(G)), False),
+        (implies(equal(G * D, 1), regret(best) <= T), False),
+    ],
+)
+def test_a_consistent_claim_is_left_alone(statement, scale_free):
+    assert (texts(OGD, statement), is_scale_free(OGD, statement, ())) == ([], scale_free)
+
+
+def test_a_parameter_is_blamed_only_while_it_is_fixed():
+    adam = LEARNERS["adam"].using(eps="1e-8")
+    assert texts(adam) == ["ε is a pure number, and must have the units of G"]
+    assert texts(adam, None, ["eps"]) == []
+
+
+def test_an_equation_is_named():
+    plain = Algorithm("plain")
+    plain.define(x(t + 1), project(x(t) - g(t) / sqrt(t)))
+    [text] = texts(plain)
+    assert text.startswith("in the equation for x_{t+1}, x_{t,j} scales as D, but")
