@@ -20,8 +20,10 @@ from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Arb, Array
 from regretcheck.core.numbers.precision import with_rising_precision
 from regretcheck.core.runs.run import Progress, Run
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.catalogue import LEARNERS, STAND_IN
 from regretcheck.proofs.errors import InputError, Undecided
+from regretcheck.proofs.notation import substituted
 
 TIE_ATTEMPTS = 4  # no precision separates two equal sides, so stop well short of the budget
 TWINS = 2
@@ -82,8 +84,10 @@ def why_outside(target: Target, game: Game) -> str:
     """Why the game lies outside the target whoever plays it, if it does. This spares a learner
     that has failed from blame on such a game.
     """
-    stand_in = Target(target.conditional, LEARNERS[STAND_IN])
     with suppress(InputError, Undecided):
+        player = target.player(game)
+        values = player.parameter_values if isinstance(player, Algorithm) else {}
+        stand_in = Target(substituted(target.conditional, values), LEARNERS[STAND_IN])
         if (assessment := stand_in.assess(game)).outcome == "inapplicable":
             return assessment.reason
     return ""
@@ -100,7 +104,9 @@ def _beyond_rounding(target: Target, game: Game, run: Run, violation: Assessment
         reason = f"rounding may have moved a float play by {drift:.2g}, which could explain the gap"
         return replace(violation, outcome="undecided", reason=reason)
     for seed in range(TWINS):
-        twin = replace(target, learner=partial(_Nudged, target.learner, seed))
+        nudged = partial(_Nudged, target.player(game), seed)
+        vars(nudged).update(domains=game.domain.kind)
+        twin = replace(target, learner=nudged, free=())
         with suppress(Misbehaved):
             if not survives(twin.play(game, run.arithmetic)):
                 reason = "the gap closes when the gradients change by a few roundings"

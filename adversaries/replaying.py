@@ -15,12 +15,14 @@ from regretcheck.adversaries.target import Target
 from regretcheck.core.compiler.evaluation import Assessment, Instance
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.gamefile import game_to_json
-from regretcheck.core.learners.loading import file_of, is_built_in
+from regretcheck.core.learners.loading import learner_label, means_built_in
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic
 from regretcheck.core.numbers.digits import certain_digits, telling_digits
 from regretcheck.core.runs.run import Run
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.kernel.terms import Term
-from regretcheck.proofs.rationals import approximately
+from regretcheck.proofs.printing import Printer
+from regretcheck.proofs.rationals import approximately, to_text
 
 DIGITS = 10
 FLOAT_DIGITS = 6
@@ -36,7 +38,9 @@ class Replay:
 
     With `about_program`, the result is about a float64 program's plays, and not about an
     algorithm over the reals. `tried` has the points at which an undecided ∀ was found true.
-    `reading` is that of the claim, if its text allows others. `replay` and `search` never give
+    `reading` is that of the claim, if its text allows others. `units` says where those of a
+    violated claim or of its algorithm cannot agree. `definition` is the one that the game holds.
+    `replay` and `search` never give
     the outcome "inapplicable", which is that of a game outside the claim.
     """
 
@@ -55,6 +59,8 @@ class Replay:
     reason: str = ""
     tried: tuple[Any, ...] = field(default=(), repr=False)
     reading: str = ""
+    units: tuple[str, ...] = ()
+    definition: tuple[str, ...] = field(default=(), repr=False)
     curve: Sides = field(default=Sides(), repr=False)
     # What the numbers were read from. A copy made by pickle lacks them.
     assessment: Assessment | None = field(default=None, repr=False, compare=False)
@@ -71,16 +77,19 @@ class Replay:
     ) -> "Replay":
         """With no run, the assessment is one in float64."""
         claim, algorithm = target.claim, target.algorithm
+        player = target.player(game)
         tried = assessment.tried if assessment and outcome == "undecided" else ()
         return Replay(
             outcome,
             target.statement,
-            target.learner_name,
+            learner_label(player),
             target.label(game),
             algorithm is None or algorithm.full_matrix,
             reason=reason,
             tried=tuple(map(_plain, tried)),
             reading=claim.reading if claim and claim.other_readings else "",
+            units=tuple(it.text for it in target.mismatches if outcome == "violated"),
+            definition=_printed(target, player) if target.from_witness else (),
             assessment=assessment,
             run=run,
             **_sides(assessment.case if assessment else None, run.arithmetic if run else FLOAT64),
@@ -102,6 +111,11 @@ class Replay:
     def regret(self) -> str:
         assert self.run is not None
         return certain_digits(self.run.regret, DIGITS)
+
+    @property
+    def parameters(self) -> str:
+        pairs = self.game.parameters.items()
+        return ", ".join(f"{name} = {to_text(value)}" for name, value in pairs)
 
     @property
     def place(self) -> dict[str, int | str]:
@@ -129,10 +143,8 @@ class Replay:
     def command(self, path: str | PathLike[str]) -> str:
         """The command that replays the game from this file."""
         game, words = self.game, ["regretcheck", "replay", str(path)]
-        words += ["--claim", str(game.claim)] * bool(file_of(game.claim))
-        words += (
-            ["--learner", game.learner] if game.learner and not is_built_in(game.learner) else []
-        )
+        is_held = means_built_in(game.learner or "") or "algorithm" in (game.definition or {})
+        words += ["--learner", game.learner] if game.learner and not is_held else []
         return shlex.join(words)
 
     def to_json(self) -> dict[str, Any]:
@@ -141,7 +153,8 @@ class Replay:
             "statement": str(self.statement),
             "claim": self.game.claim,
             "bound": self.game.bound,
-            "game": game_to_json(self.game),
+            "game": (game := game_to_json(self.game)),
+            "parameters": game.get("parameters", {}),
             "curve": {name: list(values) for name, values in asdict(self.curve).items()},
         }
 
@@ -164,7 +177,9 @@ class Replay:
                 else "float64, not certified"
             )
         rows["reading"] = self.reading
-        return [f"  {name:<9}{text}" for name, text in rows.items() if text]
+        lines = [*rows.items(), *(("units", it) for it in self.units)]
+        lines += [("defines" * (not n), it) for n, it in enumerate(self.definition)]
+        return [f"  {name:<9}{text}" for name, text in lines if text]
 
     def __str__(self) -> str:
         says = {"holds": "holds", "violated": "is violated", "undecided": "is undecided"}
@@ -182,6 +197,13 @@ class Replay:
 def in_notebook(statement: Term, account: str) -> str:
     """The statement as mathematics. The account is a code block, since it holds a user's text."""
     return f"{statement._repr_latex_()}\n\n{textwrap.indent(account, '    ')}"
+
+
+def _printed(target: Target, player: object) -> tuple[str, ...]:
+    printer = Printer()
+    lines = player.printed(printer) if isinstance(player, Algorithm) else []
+    lines += [f"given {printer(it)}" for it in target.hypotheses.formulas.values()]
+    return *lines, f"claim {printer(target.statement)}", *printer.definitions().values()
 
 
 def _sides(case: Instance | None, arithmetic: Arithmetic) -> dict[str, Any]:

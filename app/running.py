@@ -13,12 +13,14 @@ from regretcheck.core.learners.loading import (
     learner_named_in,
     learner_of,
     load_learner,
+    parameters_from,
 )
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.output import Output, check_all, unless_forced
 from regretcheck.core.runs.measure import Measurement, measure
 from regretcheck.core.runs.run import Progress
 from regretcheck.core.runs.trace import trace_writer
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 
 
 def run(
@@ -39,6 +41,8 @@ def run(
     check_all(output, inputs=[None if isinstance(game, Game) else game, file_of(learner)])
     game = game if isinstance(game, Game) else load_game(game)
     factory = load_learner(learner or learner_named_in(game) or learner_of(claim_named_in(game)))
+    if isinstance(factory, Algorithm):
+        factory = factory.using(**parameters_from(game, factory))
     digits = max(17, int((bits or 0) * log10(2)))
     writer = trace_writer(output, game.dimension, digits) if output else nullcontext()
     with writer as watch:

@@ -9,6 +9,7 @@ from itertools import count
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 from regretcheck.proofs.errors import InputError
 
@@ -74,6 +75,14 @@ def check_all(*outputs: Output | None, inputs: Iterable[str | PathLike[str] | No
             raise InputError(f"cannot write {output.path}: another output needs the path")
         output.check()
         taken += [path] * (path.is_file() or not path.exists())
+
+
+def check_room(folder: Path) -> None:
+    """The same for a folder in which `write_anew` is to write."""
+    try:
+        Output(folder / uuid4().hex, unless_forced(False), new_folder=True).check()
+    except InputError:
+        raise InputError(f"cannot write in {folder}: choose another place with --out") from None
 
 
 def write(contents: Mapping[Output, str | bytes]) -> list[Path]:

@@ -5,7 +5,7 @@ Python's parser supplies the tree and nothing more: the text is never run.
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from fractions import Fraction
 from functools import cache, reduce
@@ -53,7 +53,7 @@ _GRAMMAR = (
 )
 
 
-def parse_bound(text: str) -> Term:
+def parse_bound(text: str, parameters: Mapping[str, Term] = {}) -> Term:
     """The term that the text spells. Anything outside the grammar is an `InputError`."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"the bound is {len(text):,} characters long: the limit is {MAX_LENGTH:,}")
@@ -61,7 +61,7 @@ def parse_bound(text: str) -> Term:
     for typed, plain in _SPELLINGS.items():
         source = source.replace(typed, plain)
     try:
-        return _term(_tree(source), source, 0)
+        return _term(_tree(source), source, {**parameters, **NAMES}, 0)
     except InputError as error:
         raise InputError(f"in the bound {excerpt(text)}: {error}") from None
 
@@ -93,18 +93,18 @@ def _tree(source: str) -> ast.expr:
         raise InputError("it is no formula: write it out in full, as in 3/2*G*D*sqrt(T)") from None
 
 
-def _term(node: ast.expr, source: str, level: int) -> Term:
+def _term(node: ast.expr, source: str, names: Mapping[str, Term], level: int) -> Term:
     if level > MAX_DEPTH:
         raise _too_deep()
 
     def read(part: ast.expr) -> Term:
-        return _term(part, source, level + 1)
+        return _term(part, source, names, level + 1)
 
     match node:
         case ast.Constant(int() | float()):
             term = coerce(rational(ast.get_source_segment(source, node)))
-        case ast.Name(name) if name in NAMES:
-            term = NAMES[name]
+        case ast.Name(name) if name in names:
+            term = names[name]
         case ast.Name(name):
             raise InputError(_unknown(name))
         case ast.UnaryOp(ast.UAdd() | ast.USub() as sign, operand):

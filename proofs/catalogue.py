@@ -55,6 +55,12 @@ def hand_written(theory: Theory, player: object = None) -> dict[str, Term]:
     return {name: formula for name, formula in theory.hypotheses.items() if formula not in own}
 
 
+def is_listed(claim: Claim) -> bool:
+    """Whether it says what the built-in claim of its id does, and of the same learner."""
+    listed = CLAIMS.get(claim.id)
+    return bool(listed and (listed.statement, listed.theory) == (claim.statement, claim.theory))
+
+
 def find_claim(name: str, claims: Mapping[str, Claim] = CLAIMS) -> Claim:
     """The claim with this id, in any letter case and with spaces or _ for the hyphens."""
     key = name if name in claims else "-".join(name.lower().replace("_", " ").split())

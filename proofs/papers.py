@@ -19,9 +19,9 @@ class Paper:
     """
 
     title: str
-    source: str
-    learners: tuple[Algorithm, ...]
-    statements: tuple[Claim, ...]
+    source: str = ""
+    learners: tuple[Algorithm, ...] = ()
+    statements: tuple[Claim, ...] = ()
     steps: tuple[Claim, ...] = ()
     repair: str = ""
     repaired: Claim | None = None
@@ -29,6 +29,10 @@ class Paper:
     common: tuple[str, ...] = ()
     checks: Mapping[str, tuple[Claim, ...]] = field(default_factory=dict)
     misreadings: Mapping[str, tuple[Term, Any]] = field(default_factory=dict)
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        return *self.statements, *self.steps
 
     def steps_of(self, claim: Claim) -> list[Claim]:
         """The lines of the proof of a statement, or of the one that it is a case of."""

@@ -15,7 +15,7 @@ from itertools import count
 
 import numpy as np
 
-from regretcheck.core.compiler.evaluation.formulas import NARROWEST, default_slack
+from regretcheck.core.compiler.evaluation.formulas import NARROWEST, TIE_WIDTH, TIED, default_slack
 from regretcheck.core.compiler.evaluation.model import Model, Tabulated
 from regretcheck.core.compiler.evaluation.numbers import Numbers
 from regretcheck.core.compiler.evaluation.polynomials import by_coordinate
@@ -88,7 +88,7 @@ def _compare(left: float, right: float, gap: float, scale: float, is_strict: boo
     if not abs(gap) < math.inf:
         return math.nan
     is_false = gap > _SLACK * scale or (is_strict and gap == 0)
-    return max(margin, NARROWEST) if is_false else min(margin, 0.0)
+    return max(margin, NARROWEST) if is_false else margin if margin <= -TIE_WIDTH else TIED
 
 
 @inlined

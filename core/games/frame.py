@@ -4,6 +4,7 @@ The literal formulas overflow at G = D = 1e150, and lose digits on a domain far 
 is 0 whenever the domain holds 0.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -25,7 +26,8 @@ class Frame:
 
     A scalar is an array [1] and a point an array [d]. In a batch both have a leading axis of games.
     `losses` are the rows [*linear, curvature] that it plays, if they are known. `first` is a
-    point to start from, in place of the one nearest to 0.
+    point to start from, in place of the one nearest to 0. `parameters` has those that the
+    algorithm leaves open.
     """
 
     horizon: int
@@ -36,6 +38,7 @@ class Frame:
     delta: Array
     losses: Array | None = field(default=None, repr=False)
     first: Array | None = None
+    parameters: Mapping[Term, Array] = field(default_factory=dict)
 
     @staticmethod
     def exact(source: Game | Problem) -> "Frame":
@@ -84,7 +87,7 @@ class Frame:
     def constants(self) -> dict[Term, Any]:
         """Each as a Fraction, or as an array over a batch. Those that take work are functions."""
         scalars = {setting.G: self.G, setting.D: self.D, setting.lam: self.lam}
-        scalars[setting.delta] = self.delta
+        scalars |= {setting.delta: self.delta, **self.parameters}
         return {name: self._value(array) for name, array in scalars.items()} | {
             setting.T: int(self.horizon),
             notation.d: self.dimension,

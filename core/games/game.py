@@ -1,9 +1,10 @@
 """A game: a domain, a sequence of losses, and constants that meet the paper's assumptions."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.losses import Block as Block
@@ -30,7 +31,9 @@ class Problem:
 class Game:
     """A game that meets Assumptions 1–3, which construction checks exactly over the whole domain.
 
-    `delta` defaults to 1/D². A witness also names its `claim`, or its `learner` and `bound`.
+    `delta` defaults to 1/D². A witness also names its `claim`, or its `learner` and `bound`,
+    and the `parameters` that a search chose. Its `definition` has, as data, an algorithm or a
+    statement that is not built in.
     """
 
     domain: Domain
@@ -42,6 +45,8 @@ class Game:
     claim: str | None = None
     learner: str | None = None
     bound: str | None = None
+    parameters: Mapping[str, Fraction] = field(hash=False, default_factory=dict)
+    definition: Mapping[str, Any] | None = field(hash=False, repr=False, default=None)
 
     def __init__(
         self,
@@ -54,13 +59,17 @@ class Game:
         claim: str | None = None,
         learner: str | None = None,
         bound: str | None = None,
+        parameters: Mapping[str, Exact] | None = None,
+        definition: Mapping[str, Any] | None = None,
     ) -> None:
         G, D, lam = positive(G, "G"), positive(D, "D"), rational(lam, "lambda")
         delta = positive(1 / D**2, "delta = 1/D²") if delta is None else positive(delta, "delta")
         if lam < 0:
             raise InputError(f"lambda must be 0 or more, not {approximately(lam)}")
         vars(self).update(domain=domain, G=G, D=D, lam=lam, delta=delta, losses=tuple(losses))
-        vars(self).update(claim=claim, learner=learner, bound=bound)
+        vars(self).update(claim=claim, learner=learner, bound=bound, definition=definition)
+        values = {name: rational(it, name) for name, it in (parameters or {}).items()}
+        vars(self).update(parameters=values)
         self._check_diameter()
         for place, loss, _ in self.sequence.written():
             self._check_loss(loss, place)

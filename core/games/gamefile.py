@@ -48,36 +48,44 @@ def save_game(game: Game, path: str | PathLike[str]) -> None:
 def game_to_text(game: Game) -> str:
     """One loss a line."""
     fields = game_to_json(game)
-    losses = ",\n".join(f"  {json.dumps(loss)}" for loss in fields.pop("losses"))
-    head = "".join(f" {json.dumps(key)}: {json.dumps(value)},\n" for key, value in fields.items())
-    return f'{{\n{head} "losses": [\n{losses}\n ]\n}}\n'
+    losses = ",\n".join(f"  {json.dumps(loss)}" for loss in fields["losses"])
+    texts = {key: json.dumps(it) for key, it in fields.items() if key != "losses"}
+    texts["losses"] = f"[\n{losses}\n ]"
+    return "{\n" + ",\n".join(f' "{key}": {texts[key]}' for key in fields) + "\n}\n"
 
 
 def game_to_line(game: Game) -> str:
-    return json.dumps(game_to_json(game))
+    """For a reader, who has no use for the definition."""
+    return json.dumps({key: it for key, it in game_to_json(game).items() if key != "definition"})
 
 
 def game_to_json(game: Game) -> dict[str, Any]:
     """The object that a game file holds."""
     constants = {"G": game.G, "D": game.D, "lambda": game.lam, "delta": game.delta}
+    parameters = {name: _as_quotient(value) for name, value in game.parameters.items()}
     return {
         "format": FORMAT,
         **{key: getattr(game, key) for key in _LABELS if getattr(game, key) is not None},
+        **({"parameters": parameters} if parameters else {}),
         "domain": game.domain.to_json(_number),
         **{key: _number(value) for key, value in constants.items()},
         "losses": [_loss_to_json(item) for item in game.losses],
+        **({"definition": game.definition} if game.definition is not None else {}),
     }
 
 
 def game_from_json(data: object) -> Game:
     """The game that a decoded game file describes."""
     required = ["domain", "G", "D", "lambda", "losses"]
-    fields = _fields(data, required, ["format", "delta", *_LABELS])
+    fields = _fields(data, required, ["format", "delta", *_LABELS, "parameters", "definition"])
     if rational(fields.get("format", FORMAT), "format") != FORMAT:
         raise InputError(f"format {fields['format']} is unknown: this version reads {FORMAT}")
     for key in _LABELS:
         if type(fields.get(key, "")) is not str:
             raise InputError(f"{key} must be a string, not {excerpt(fields[key])}")
+    for key in "parameters", "definition":
+        if not isinstance(fields.get(key, {}), dict):
+            raise InputError(f"{key} must be an object, not {excerpt(fields[key])}")
     with _at("domain"):
         domain = _domain(fields["domain"])
     return Game(
@@ -88,6 +96,8 @@ def game_from_json(data: object) -> Game:
         fields.get("delta"),
         _losses(fields["losses"], "losses", 1),
         **{key: fields.get(key) for key in _LABELS},
+        parameters=fields.get("parameters"),
+        definition=_plain(fields.get("definition"), 1),
     )
 
 
@@ -96,6 +106,17 @@ class _Literal(str):
 
     def __repr__(self) -> str:
         return str(self)
+
+
+def _plain(data: Any, level: int) -> Any:
+    """With its whole numbers as `json` would give them."""
+    if level > MAX_NESTING:
+        raise InputError(f"the definition is nested too deeply: the limit is {MAX_NESTING} levels")
+    if isinstance(data, dict):
+        return {key: _plain(value, level + 1) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_plain(value, level + 1) for value in data]
+    return int(data) if type(data) is _Literal and data.isdigit() and len(data) < 20 else data
 
 
 def _decode(content: bytes) -> object:
@@ -203,6 +224,10 @@ def _loss_to_json(item: Loss | Block) -> dict[str, Any]:
 def _number(value: Fraction) -> Any:
     """Small integers as JSON numbers, and the rest as strings, which no other reader rounds."""
     return int(value) if value.denominator == 1 and abs(value) < 10**9 else to_text(value)
+
+
+def _as_quotient(value: Fraction) -> str:
+    return str(value) if len(str(value)) <= 10 else to_text(value)
 
 
 def _numbers(values: Sequence[Fraction]) -> Any:

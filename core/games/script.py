@@ -1,6 +1,6 @@
 """The losses of a game, or of a batch of games, as arrays."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -12,6 +12,7 @@ from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.games.schedule import Schedule
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array
 from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.kernel.terms import Term
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,10 @@ class Script:
         """For a run whose losses are not kept."""
         nothing = np.empty((0, frame.dimension + 1))
         return Script(source, frame, nothing, nothing[:, 0], lambda a, b: np.arange(0))
+
+    def at(self, parameters: Mapping[Term, Array]) -> "Script":
+        """With values for the parameters that an algorithm leaves open."""
+        return replace(self, frame=replace(self.frame, parameters=parameters))
 
     @cached_property
     def table(self) -> Array:

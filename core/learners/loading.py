@@ -5,22 +5,38 @@ import importlib.util
 import re
 import sys
 import traceback
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from fractions import Fraction
 from functools import cache
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from regretcheck.core.games.game import Game, Problem
+from regretcheck.core.learners.kinds import declared_kinds
 from regretcheck.core.learners.stepwise import Factory, Learner
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.equations import BadDefinition
-from regretcheck.proofs.catalogue import DEFAULT_LEARNER, LEARNERS, algorithm_of, find_claim
-from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.catalogue import (
+    DEFAULT_LEARNER,
+    LEARNERS,
+    PAPER,
+    algorithm_of,
+    find_claim,
+    is_listed,
+)
+from regretcheck.proofs.claims import MADE, Claim
 from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.export.definitions import Definition
+from regretcheck.proofs.papers import Paper
 from regretcheck.proofs.rationals import excerpt
 
 _IN_FILE = re.compile(r"(?P<file>.*\.py):(?P<name>.*)", re.IGNORECASE | re.DOTALL)
+_CLAIMS = "the claims that it made"  # a key among the names of a file
+# A witness names a class by its name, so there only these in lower case are the built-in learners.
+_ALSO_CLASSES = "adam", "amsgrad", "rmsprop", "hedge"
 
 
 @dataclass(frozen=True)
@@ -36,6 +52,10 @@ class FromFile:
         """The class or function itself."""
         return _import(self.path, self.attribute)
 
+    @property
+    def domains(self) -> list[str]:
+        return [kind.kind for kind in declared_kinds(self.factory)]
+
     def __call__(self, problem: Problem) -> Learner:
         return self.factory(problem)
 
@@ -43,6 +63,12 @@ class FromFile:
 def is_built_in(name: str) -> bool:
     """Whether `load_learner(name)` runs no user's file."""
     return name.partition(":")[0].strip().lower() in LEARNERS
+
+
+def means_built_in(label: str) -> bool:
+    """The same for the learner that a game names."""
+    stem = label.partition(":")[0].strip()
+    return is_built_in(label) and (stem in _ALSO_CLASSES or stem.lower() not in _ALSO_CLASSES)
 
 
 def file_of(name: object) -> str | None:
@@ -58,9 +84,15 @@ def names_a_learner(name: str) -> bool:
     return callable(_names_in(Path(found["file"]).resolve()).get(found["name"].partition(":")[0]))
 
 
-def learner_named_in(game: Game) -> str | None:
+def definition_in(game: Game) -> Definition:
+    return Definition() if game.definition is None else Definition.from_json(game.definition)
+
+
+def learner_named_in(game: Game) -> str | Algorithm | None:
     """The learner that a witness is about, unless loading it would run a file."""
-    if game.learner is not None and not is_built_in(game.learner):
+    if algorithm := definition_in(game).algorithm:
+        return algorithm.called(learner_label(algorithm))
+    if game.learner is not None and not means_built_in(game.learner):
         raise InputError(
             f"the game names the learner {excerpt(game.learner)}, which is not built in. A game "
             "file never runs code: if you trust that learner, name it with --learner FILE.py:NAME"
@@ -68,8 +100,18 @@ def learner_named_in(game: Game) -> str | None:
     return game.learner
 
 
+def parameters_from(game: Game, learner: object) -> dict[str, Fraction]:
+    """Those of a witness that this learner has, and that nobody has set in its name."""
+    if not isinstance(learner, Algorithm):
+        return {}
+    unset = learner.parameter_names.keys() - learner.settings.keys()
+    return {name: value for name, value in game.parameters.items() if name in unset}
+
+
 def claim_named_in(game: Game) -> Claim | None:
     """The claim that a witness is about, unless loading it would run a file."""
+    if game.definition is not None and "statement" in game.definition:
+        return None
     if game.claim is not None and file_of(game.claim):
         raise InputError(
             f"the game names the claim {excerpt(game.claim)}, which is not built in. A game "
@@ -114,10 +156,28 @@ def load_claim(name: str | Claim) -> Claim:
         return name
     if not (found := _IN_FILE.fullmatch(name)):
         return find_claim(name)
-    values = [*_names_in(Path(found["file"]).resolve()).values()]
-    made = [claim for it in values if isinstance(it, Algorithm) for claim in it.claims]
-    claims = {it.id: it for it in (*made, *values) if isinstance(it, Claim)}
-    return find_claim(found["name"], claims)
+    return find_claim(found["name"], {it.id: it for it in load_paper(found["file"]).claims})
+
+
+def load_paper(file: str | PathLike[str]) -> Paper:
+    """Run a user's file, and gather its claims. A `Paper` in it gives the report's words."""
+    path = Path(file).resolve()
+    names = _names_in(path)
+    named = (it for it in names.values() if isinstance(it, Claim) and not is_listed(it))
+    title = (names.get("__doc__") or "").strip().partition("\n")[0].rstrip(".")
+    papers = (it for it in names.values() if isinstance(it, Paper) and it is not PAPER)
+    paper = next(papers, Paper(title or path.stem, path.name))
+    claims = [*dict.fromkeys([*paper.claims, *names[_CLAIMS], *named])]
+    for id, count in Counter(claim.id for claim in claims).items():
+        if count > 1:
+            raise InputError(f"{path.name} has {count} claims with the id {excerpt(id)}")
+    algorithms = (claim.theory.algorithm for claim in claims)
+    return replace(
+        paper,
+        learners=paper.learners or tuple(dict.fromkeys(filter(None, algorithms))),
+        statements=tuple(it for it in claims if it.kind != "step"),
+        steps=tuple(it for it in claims if it.kind == "step"),
+    )
 
 
 def learner_of(claim: Claim | None) -> Factory:
@@ -126,10 +186,21 @@ def learner_of(claim: Claim | None) -> Factory:
     return load_learner(own or DEFAULT_LEARNER)
 
 
+def is_ours(learner: object) -> bool:
+    """Whether it is a built-in learner, with any parameters."""
+    return isinstance(learner, Algorithm) and learner.original in LEARNERS.values()
+
+
 def learner_name(learner: str | Factory) -> str:
     if isinstance(learner, str):
         return learner
     return str(getattr(learner, "name", getattr(learner, "__name__", type(learner).__name__)))
+
+
+def learner_label(learner: Factory) -> str:
+    """Its name in a verdict or a witness, where that of a built-in learner would mislead."""
+    name = learner_name(learner)
+    return f"your {name}" if means_built_in(name) and not is_ours(learner) else name
 
 
 def _settings(listed: str) -> dict[str, str]:
@@ -165,6 +236,7 @@ def _run_file(path: Path, version: int) -> dict[str, Any]:
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # The file may import its neighbours.
+    collecting = MADE.set(vars(module).setdefault(_CLAIMS, []))
     try:
         spec.loader.exec_module(module)
     except BadDefinition:
@@ -174,4 +246,6 @@ def _run_file(path: Path, version: int) -> dict[str, Any]:
         lines = [f", line {it.lineno}," for it in frames if it.filename == str(path)]
         cause = f"{type(error).__name__}: " * (not isinstance(error, InputError)) + str(error)
         raise InputError(f"{path.name}{''.join(lines[-1:])} failed to load: {cause}") from error
+    finally:
+        MADE.reset(collecting)
     return vars(module)

@@ -1,9 +1,9 @@
 """Many float games of one shape, on all cores. For screening: nothing here gives a verdict."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from regretcheck.core.runs.screening import in_lanes, screen
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.catalogue import DEFAULT_LEARNER
 from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.kernel.terms import Term
 
 MOST_RECORDED = 2**21  # numbers in the record of one part, so that it stays near the cache
 
@@ -44,6 +45,7 @@ class Batch:
     curvature: Array
     linear: Array
     schedule: Array | None = None
+    parameters: Mapping[Term, Array] = field(default_factory=dict)  # those left open, each [N]
 
 
 class Outcomes(NamedTuple):
@@ -134,7 +136,7 @@ def _broadcast(batch: Batch) -> Batch:
     domain = type(given)(spread("the domain", first, N, d), spread("the domain", second, *sizes))
     G, D, lam, delta = (spread(k, getattr(batch, k), N) for k in ("G", "D", "lam", "delta"))
     curvature = spread("curvature", batch.curvature, N, L)
-    return Batch(domain, G, D, lam, delta, curvature, linear, schedule)
+    return Batch(domain, G, D, lam, delta, curvature, linear, schedule, batch.parameters)
 
 
 def _select(batch: Batch, games: slice | Array) -> Batch:
@@ -146,10 +148,12 @@ def _select(batch: Batch, games: slice | Array) -> Batch:
         np.require(a[games], float, ["C", "W"]) for a in (batch.curvature, batch.linear)
     )
     schedule = batch.schedule if len(batch.schedule) == 1 else batch.schedule[games]
-    return Batch(domain, G, D, lam, delta, curvature, linear, schedule)
+    parameters = {name: values[games] for name, values in batch.parameters.items()}
+    return Batch(domain, G, D, lam, delta, curvature, linear, schedule, parameters)
 
 
 def _frame(batch: Batch) -> Frame:
     assert batch.schedule is not None
-    constants = (array[:, None] for array in (batch.G, batch.D, batch.lam, batch.delta))
-    return Frame(batch.schedule.shape[1], batch.domain, *constants)
+    G, D, lam, delta = (array[:, None] for array in (batch.G, batch.D, batch.lam, batch.delta))
+    parameters = {name: values[:, None] for name, values in batch.parameters.items()}
+    return Frame(batch.schedule.shape[1], batch.domain, G, D, lam, delta, parameters=parameters)

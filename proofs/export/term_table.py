@@ -45,7 +45,7 @@ class TermTable:
         return self._positions[term]
 
 
-def read_terms(rows: Iterable[Row]) -> list[Term]:
+def read_terms(rows: Iterable[Row], largest: int = MAX_SIZE) -> list[Term]:
     """Each row goes through the kernel's constructor, which refuses what is ill-formed."""
     terms: list[Term] = []
     sizes: list[int] = []
@@ -56,8 +56,8 @@ def read_terms(rows: Iterable[Row]) -> list[Term]:
                 raise InputError("an argument is not an earlier term")
             sizes.append(1 + sum(sizes[arg] for arg in row.args))
             depths.append(1 + max((depths[arg] for arg in row.args), default=0))
-            if sizes[-1] > MAX_SIZE or depths[-1] > MAX_DEPTH:
-                raise InputError(f"too large: the limits are {MAX_SIZE} parts, {MAX_DEPTH} levels")
+            if sizes[-1] > largest or depths[-1] > MAX_DEPTH:
+                raise InputError(f"too large: the limits are {largest} parts, {MAX_DEPTH} levels")
             terms.append(Term(row.op, *(terms[arg] for arg in row.args), label=_label(row)))
         except (InputError, Rejected) as complaint:
             raise InputError(f"terms.{position}: {complaint}") from None

@@ -23,6 +23,8 @@ from regretcheck.proofs.kernel.terms import COMPARISONS, INT, Term
 from regretcheck.proofs.notation import Binding, binding, spine
 
 NARROWEST = 1e-300  # the margin of a violation whose sides are equal, as in 1 < 1
+# In a screen, a tie such as 0 ≤ 0 gets the least margin, since it shows no way to a violation.
+TIED, TIE_WIDTH = -2.0, 1e-12
 
 
 class Truth(NamedTuple):
@@ -128,6 +130,8 @@ class Formulas:
         scale = np.where(abs(left) > abs(right), abs(left), abs(right))
         margin = np.nan_to_num((gap / np.where(scale > 0, scale, 1)).astype(float))
         margin = np.where(false, np.maximum(margin, NARROWEST), np.minimum(margin, 0))
+        if numbers.screening:
+            margin = np.where(~false & (margin > -TIE_WIDTH), TIED, margin)
         return Truth(true, false, margin)
 
     def _quantify(self, formula: Term) -> Truth:

@@ -91,7 +91,7 @@ class Numbers:
         self.known: dict[Term, Value] = dict(model.values)
         self.missing = set(model.incomplete)
         self.work = 0  # how many numbers have been computed
-        self._screening = screening
+        self.screening = screening
         self.known[POINT_FLOOR] = self._point_floor
 
     def __call__(self, term: Term) -> Value:
@@ -143,7 +143,7 @@ class Numbers:
         A search must not overlook plays that are far smaller than D, so it goes by their size.
         """
         reach, largest = self.rounded(self(D)), []
-        if self._screening:
+        if self.screening:
             for name in self.model.points & self.known.keys():
                 table = self.known[name]
                 values = (table() if callable(table) else table).values

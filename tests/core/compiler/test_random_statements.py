@@ -8,7 +8,8 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from regretcheck import InputError, replay
 from regretcheck.core.compiler.evaluation import covering, numbers
-from tests.core.compiler.plain import mp, questions
+from regretcheck.core.numbers.arithmetic import ends
+from tests.core.compiler.plain import questions, real
 
 
 def disagreement(question):
@@ -21,9 +22,9 @@ def disagreement(question):
         return "outside", ""
     outcome = result.outcome
     if outcome == "violated" and question.sampled and not question.assumed:
-        named = [value for value in result.where.values() if not isinstance(value, int)]
-        for value in named:  # The point that it names has six digits.
-            point = np.frompyfunc(lambda text: mp.mpf(text.partition(" ")[0]), 1, 1)(value)
+        named = result.assessment.case.where.values() if result.where else ()
+        for value in (it for it in named if not isinstance(it, int)):
+            point = np.frompyfunc(lambda ball: real(sum(ends(ball)) / 2), 1, 1)(value)
             point = scene.project(point) if question.sampled == "points" else point
             getattr(scene, question.sampled).append(point)
     truth = question.truth()

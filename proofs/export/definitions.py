@@ -1,0 +1,143 @@
+"""An algorithm and a statement as data, so that a witness needs no file of its author's.
+
+Reading goes through the kernel's constructor and through `Algorithm`, which refuse all that is
+ill-formed. Nothing in the data is run.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field, ValidationError
+
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.algorithms.equations import GRADIENT, PLAY, BadDefinition
+from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.export.term_table import Position, Record, Row, TermTable, read_terms
+from regretcheck.proofs.kernel.terms import INT, PROP, Rejected, Term, abstract, require
+from regretcheck.proofs.notation import i, j, k, t
+
+MAX_PARTS = 20_000  # of one term, written out in full
+MAX_ENTRIES = 200
+
+Name = Annotated[str, Field(max_length=1000, pattern=r"^\P{C}*$")]
+_FEW = Field(max_length=MAX_ENTRIES)
+
+
+class SequenceData(Record):
+    per_expert: bool = False
+    timed: bool = True
+    vector: bool = True
+
+
+class AlgorithmData(Record):
+    """Each side of an equation is a function of i, t and j."""
+
+    name: Name
+    parameters: Annotated[dict[Name, Position], _FEW] = {}
+    settings: Annotated[dict[Name, Name], _FEW] = {}
+    requires: Annotated[list[Position], _FEW] = []
+    domains: Annotated[list[Name], _FEW] = []
+    last_expert: Position | None = None
+    sequences: Annotated[dict[Name, SequenceData], _FEW] = {}
+    equations: Annotated[list[tuple[Position, Position]], _FEW]
+
+
+class DefinitionData(Record):
+    algorithm: AlgorithmData | None = None
+    statement: Position | None = None
+    hypotheses: Annotated[dict[Name, Position], _FEW] = {}
+    terms: Annotated[list[Row], Field(max_length=MAX_PARTS)]
+
+
+class Definition(NamedTuple):
+    """`hypotheses` are those that the statement's author wrote by hand."""
+
+    algorithm: Algorithm | None = None
+    statement: Term | None = None
+    hypotheses: Mapping[str, Term] = {}
+
+    def to_json(self) -> dict[str, Any]:
+        table = TermTable()
+        data = DefinitionData.model_construct(
+            algorithm=_written(self.algorithm, table) if self.algorithm else None,
+            statement=None if self.statement is None else table.position(self.statement),
+            hypotheses={name: table.position(it) for name, it in self.hypotheses.items()},
+            terms=table.rows,
+        )
+        return data.model_dump(mode="json", exclude_defaults=True)
+
+    @staticmethod
+    def from_json(given: object) -> "Definition":
+        try:
+            data = DefinitionData.model_validate(given)
+            terms = read_terms(data.terms, MAX_PARTS)
+            return Definition(
+                _rebuilt(data.algorithm, terms) if data.algorithm else None,
+                None if data.statement is None else _formula(terms[data.statement]),
+                {name: _formula(terms[at]) for name, at in data.hypotheses.items()},
+            )
+        except ValidationError as error:
+            first = error.errors()[0]
+            complaint = f"{'.'.join(map(str, first['loc'])) or 'its top level'}: {first['msg']}"
+        except IndexError:
+            complaint = "it refers to a term that it lacks"
+        except BadDefinition as error:
+            complaint = error.args[1]
+        except (InputError, Rejected) as error:
+            complaint = str(error)
+        raise InputError(f"the game's definition is faulty: {complaint}")
+
+
+def _written(algorithm: Algorithm, table: TermTable) -> AlgorithmData:
+    def closed(term: Term) -> int:
+        return table.position(abstract(i, abstract(t, abstract(j, term))))
+
+    own = (it for it in algorithm.sequences.values() if it not in (PLAY, GRADIENT))
+    return AlgorithmData.model_construct(
+        name=algorithm.name,
+        parameters={
+            name: table.position(algorithm.values[it])
+            for name, it in algorithm.parameter_names.items()
+        },
+        settings=algorithm.settings,
+        requires=[table.position(it.condition) for it in algorithm.requirements],
+        domains=[*algorithm.domains],
+        last_expert=table.position(algorithm.values[k]) if k in algorithm.values else None,
+        sequences={
+            it.name: SequenceData(per_expert=it.per_expert, timed=it.timed, vector=it.vector)
+            for it in own
+        },
+        equations=[
+            (closed(it.sequence.whole(it.time)), closed(it.right)) for it in algorithm.equations
+        ],
+    )
+
+
+def _rebuilt(data: AlgorithmData, terms: list[Term]) -> Algorithm:
+    algorithm = Algorithm(data.name, domains=data.domains)
+    algorithm.parameters(**{name: terms[at] for name, at in data.parameters.items()})
+    algorithm.settings = data.settings
+    algorithm.requires(*(terms[at] for at in data.requires))
+    if data.last_expert is not None:
+        algorithm.experts(terms[data.last_expert])
+    for name, it in data.sequences.items():
+        is_known = (it.timed or (it.per_expert and not it.vector)) and name.isidentifier()
+        require(is_known, f"{name} is no kind of sequence")
+        owner: Any = algorithm.family if it.per_expert else algorithm
+        (owner.vectors if it.vector else owner.scalars if it.timed else owner.constants)(name)
+    for number, sides in enumerate(data.equations, 1):
+        require(all(_takes_indices(terms[at]) for at in sides), "a side must take i, t and j")
+        left, right = (terms[at](i, t, j) for at in sides)
+        place = f"equation {number} of the game's definition"
+        algorithm.define(left, abstract(j, right) if j in right.free else right, place=place)
+    algorithm.plan  # noqa: B018 (a bad definition is refused here)
+    return algorithm
+
+
+def _takes_indices(side: Term) -> bool:
+    return side.op == "lambda" and side.label == INT and not (side.free or side.loose)
+
+
+def _formula(term: Term) -> Term:
+    require(term.sort == PROP and not (term.free or term.loose), "a statement must be closed")
+    return term
