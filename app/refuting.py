@@ -1,6 +1,6 @@
 """Looking for a game that breaks a bound, and deciding a bound on one game."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from os import PathLike
 
 from regretcheck.adversaries.certification import replay_game
@@ -22,6 +22,7 @@ def search(
     learner: str | Factory | None = None,
     bound: Bound | None = None,
     fix: Fixed = (),
+    vary: Iterable[str] = (),
     budget: float | None = None,
     games: int | None = None,
     seed: int = 0,
@@ -34,10 +35,11 @@ def search(
 
     `claim` is an id, or a statement written with `regretcheck.notation`. `bound` is a formula such
     as "3/2*G*D*sqrt(T)", or a term of that notation. `fix` pins any of T, d, G, D, lam, delta and
-    domain. The search ends at a certified counterexample, or after `budget` seconds (30 by
+    domain, or a parameter. `vary` names parameters to vary beside those that the claim is over.
+    The search ends at a certified counterexample, or after `budget` seconds (30 by
     default) or `games` games. On Ctrl-C it raises a `KeyboardInterrupt` that has a `result`.
     """
-    target, allowance = Target.of(claim, learner, bound), Budget(budget, games)
+    target, allowance = Target.of(claim, learner, bound).varying(vary), Budget(budget, games)
     return run_search(target, allowance, fix, seed, longest, workers, scheduler, progress)
 
 

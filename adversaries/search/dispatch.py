@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 from regretcheck.adversaries.search.planner import Planner
 from regretcheck.adversaries.search.workers import Workers
 from regretcheck.core.compiler.evaluation import ratio
+from regretcheck.core.compiler.evaluation.formulas import TIED
 from regretcheck.proofs.errors import InputError
 
 DEFAULT_SECONDS = 30.0
 GRACE_SECONDS = 10.0  # past the budget, to certify a late hit or to finish a first game
+LEAST_SECONDS = 1.0  # of searching, once the learner is compiled
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Budget:
 
     seconds: float | None = None
     games: int | None = None
+    grace: float = GRACE_SECONDS
 
     def __post_init__(self) -> None:
         if self.seconds is not None and self.games is not None:
@@ -59,6 +62,7 @@ class Dispatcher:
         self._pending: deque[tuple[Any, int]] = deque()  # each future, and the games it may play
         self.started = time.monotonic()
         self.deadline = self.started + self._seconds
+        self.grace, self._begun = budget.grace, self.started + GRACE_SECONDS - budget.grace
         self.games = self.tasks = 0
         self.trouble = ""  # why part of the budget went unused
 
@@ -66,15 +70,24 @@ class Dispatcher:
     def status(self) -> Status:
         best, games = self._planner.best, self._most_games
         done = self.games / games if games else (time.monotonic() - self.started) / self._seconds
-        return Status(min(done, 1), self.games, ratio(best.margin) if best else None)
+        is_telling = best and best.margin > TIED
+        return Status(min(done, 1), self.games, ratio(best.margin) if best and is_telling else None)
 
     @property
     def past_grace(self) -> bool:
-        return time.monotonic() > self.deadline + GRACE_SECONDS
+        return time.monotonic() > max(self.deadline, self._begun) + self.grace
 
     @property
     def unfinished(self) -> list[Any]:
         return [future for future, _ in self._pending]
+
+    def part_of_the_rest(self, share: float, most_seconds: float) -> Budget | None:
+        """That share of the whole budget, as far as it is left."""
+        if self._most_games:
+            games = min(self._most_games - self.games, int(share * self._most_games))
+            return Budget(games=games) if games > 0 else None
+        seconds = min(self.deadline - time.monotonic(), share * self._seconds, most_seconds)
+        return Budget(seconds, grace=self.grace) if seconds > 0 else None
 
     def advance(self, workers: Workers) -> bool:
         """Give the planner one more report, unless the budget has ended."""
@@ -87,6 +100,9 @@ class Dispatcher:
             self.trouble = "a worker died in the learner, ran out of memory or was cut off"
             return False
         self._planner.absorb(report)
+        if not self.tasks:  # Compiling may have taken all of a short budget.
+            self._begun = time.monotonic()
+            self.deadline = max(self.deadline, self._begun + min(self._seconds, LEAST_SECONDS))
         self.games, self.tasks = self.games + report.games, self.tasks + 1
         return True
 

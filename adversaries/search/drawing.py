@@ -36,11 +36,11 @@ def draw_shape(rng: Generator, pins: Pins) -> Plans:
     phases, cycle = _PATTERNS[rng.integers(len(_PATTERNS))]
     if phases * cycle >= T:
         phases, cycle = 1, T
-    shapes = (len(Gene),), (d,), (d,), (phases,), (phases, cycle, d)
+    shapes = (len(Gene),), (d,), (d,), (phases,), (phases, cycle, d), (len(pins.ranges),)
     return Plans(T, kind, *(np.zeros((1, *shape)) for shape in shapes))
 
 
-def draw_genes(rng: Generator, shape: Plans, count: int) -> Plans:
+def draw_genes(rng: Generator, shape: Plans, count: int, pins: Pins) -> Plans:
     """Ordinary values are common, and so are the ends of each range."""
 
     def either(chance: float, first: Array | float, second: Array | float) -> Array:
@@ -51,6 +51,10 @@ def draw_genes(rng: Generator, shape: Plans, count: int) -> Plans:
 
     scalars = np.empty((count, len(Gene)))
     scalars[:, Gene.G], scalars[:, Gene.D] = spread(-3, 3), either(0.5, 0, spread(-3, 3))
+    if pins.aim is not None:
+        far = abs(spread(-3, 3)) * either(0.8, 1, -1) / (max(map(abs, pins.aim)) or 1)
+        aimed = (rng.random(count) < 0.5) | (pins.aim == (0, 0) and rng.random() < 0.9)
+        scalars[aimed, Gene.G], scalars[aimed, Gene.D] = np.outer(pins.aim, far[aimed])
     scalars[:, Gene.DELTA] = spread(-6, 2)
     scalars[:, Gene.LAMBDA] = rng.uniform(-1.8, 1, count)
     for gene in Gene.SMALLNESS, Gene.REMOTENESS:
@@ -70,7 +74,8 @@ def draw_genes(rng: Generator, shape: Plans, count: int) -> Plans:
         slopes *= np.arange(d) == rng.integers(d, size=(*slopes.shape[:3], 1))
     aspect, offset = rng.normal(0, 0.3, (count, d)), rng.uniform(-2, 2, (count, d))
     lengths = rng.normal(0, 0.4, (count, phases))
-    return Plans(shape.horizon, shape.kind, scalars, aspect, offset, lengths, slopes)
+    parameters = rng.normal(0, either(0.8, 0.7, 1.5)[:, None], (count, len(pins.ranges)))
+    return Plans(shape.horizon, shape.kind, scalars, aspect, offset, lengths, slopes, parameters)
 
 
 def reshape(rng: Generator, plan: Plans, pins: Pins) -> Plans:

@@ -17,6 +17,7 @@ from regretcheck.adversaries.search.pins import LONGEST, Fixed, Pins
 from regretcheck.adversaries.search.planner import Planner
 from regretcheck.adversaries.search.result import Interrupted, SearchResult
 from regretcheck.adversaries.search.rounding import exact_game
+from regretcheck.adversaries.search.scope import extremes, pinned
 from regretcheck.adversaries.search.scoring import CLEAR_MARGIN, MISBEHAVED, Scorer
 from regretcheck.adversaries.search.shrinking import round_off, shrink, tidy
 from regretcheck.adversaries.search.tasks import Found
@@ -26,9 +27,11 @@ from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError, Undecided
 
-# Past the budget, for a late hit and for the numbers of the tightest game.
-SHRINKING_SECONDS, TIDYING_SECONDS = 2.0, 0.2
+SHRINKING_SHARE = 0.2  # of the time past the budget that a late hit may take
+TIDYING_SECONDS = 0.2  # past the budget, for the numbers of the tightest game
 PATIENCE = 12  # tasks that may fail to widen a narrow hit
+ORDINARY_SHARE, ORDINARY_SECONDS = 1 / 4, 5.0  # of the budget, to better an extreme finding
+_COUNTS = "games", "seconds", "false_alarms"
 HOPELESS = 100  # tasks after which no game has met the hypotheses
 
 
@@ -45,18 +48,39 @@ def run_search(
     """On Ctrl-C this raises `Interrupted`, which holds the result so far."""
     if seed < 0 or (workers is not None and workers < 1):
         raise InputError("the seed must be 0 or more" if seed < 0 else "workers must be 1 or more")
-    pins = Pins.of(fix, target.conditional, longest)
+    target, pins = pinned(target, fix, longest)
     budget = budget or Budget()
-    # A claim's scripts do not pickle.
-    scorer = Scorer(replace(target, claim=None), pins, budget.is_long)
-    search = _Search(target, scorer, budget, seed, progress)
+
+    def stage(pins: Pins, allowance: Budget) -> tuple[SearchResult, Dispatcher]:
+        # A claim's scripts do not pickle.
+        scorer = Scorer(replace(target, claim=None), pins, budget.is_long)
+        search = _Search(target, scorer, allowance, seed, progress)
+        try:
+            with threadpool_limits(1):  # On matrices as small as CMA-ES's, BLAS threads only spin.
+                return search.run(open_workers(scorer, workers, scheduler)), search.work
+        except KeyboardInterrupt:
+            if search.planner.best is None and search.candidate is None:
+                raise
+            raise Interrupted(search.conclude(interrupted=True)) from None
+
+    first, work = stage(pins, budget)
+    is_found = first.outcome in ("refuted", "misbehaved")
+    if not (extreme := is_found and extremes(first.game, pins)):
+        return first
+    first = replace(first, extreme=extreme)
     try:
-        with threadpool_limits(1):  # On matrices as small as CMA-ES's, BLAS threads only spin.
-            return search.run(open_workers(scorer, workers, scheduler))
+        rest = work.part_of_the_rest(ORDINARY_SHARE, ORDINARY_SECONDS)
+        second = rest and stage(replace(pins, ordinary=True), rest)[0]
     except KeyboardInterrupt:
-        if search.planner.best is None and search.candidate is None:
-            raise
-        raise Interrupted(search.conclude(interrupted=True)) from None
+        raise Interrupted(replace(first, interrupted=True)) from None
+    except (InputError, Undecided):  # No ordinary game lies inside the claim.
+        second = None
+    if not second:
+        return first
+    totals: dict[str, Any] = {it: getattr(first, it) + getattr(second, it) for it in _COUNTS}
+    if second.outcome not in ("refuted", "misbehaved") or extremes(second.game, pins):
+        return replace(first, **totals)
+    return replace(second, also=first.best if first.outcome != second.outcome else None, **totals)
 
 
 def quick_search(claim: Claim, games: int = 5000, seed: int = 0) -> SearchResult:
@@ -127,7 +151,7 @@ class _Search:
             if self.work.past_grace:
                 raise Undecided("the budget ended before this game was certified")
 
-        deadline = self.work.deadline + SHRINKING_SECONDS
+        deadline = max(self.work.deadline, time.monotonic()) + SHRINKING_SHARE * self.work.grace
         small = shrink(self.scorer, hit, deadline)
         game = round_off(self.target, self.scorer, small, deadline)
         try:
@@ -154,7 +178,9 @@ class _Search:
         if self.false_alarms:
             return Undecided("every game that was kept broke the statement in float64 only")
         rng = np.random.default_rng(self.seed)
-        plan = draw_genes(rng, draw_shape(rng, replace(self.scorer.pins, longest=4)), 1)
+        plan = draw_genes(
+            rng, draw_shape(rng, replace(self.scorer.pins, longest=4)), 1, self.scorer.pins
+        )
         game = exact_game(plan, self.scorer.decode(plan), self.scorer.pins)
         try:
             reason = self.target.assess(game).reason or "floats overflow"

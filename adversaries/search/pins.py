@@ -6,15 +6,17 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from regretcheck.adversaries.search.parameters import Range
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Game, Loss
 from regretcheck.core.games.kinds import KINDS, Kind, example_of, kinds_named
+from regretcheck.core.learners.kinds import require_kind
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.exact import exact_value, needs
 from regretcheck.proofs.kernel.terms import Term, coerce
 from regretcheck.proofs.notation import conjuncts, substituted
-from regretcheck.proofs.rationals import approximately, excerpt, rational, root_above
+from regretcheck.proofs.rationals import approximately, excerpt, rational, root_above, whole
 from regretcheck.proofs.setting import CONSTANTS
 
 LONGEST = 16384
@@ -31,7 +33,11 @@ Fixed = Mapping[str, Any] | Iterable[tuple[str, Any]]
 
 @dataclass(frozen=True)
 class Pins:
-    """None leaves a part free. A free T stays at or below `longest`."""
+    """None leaves a part free. A free T stays at or below `longest`.
+
+    `ranges` are those of the free parameters. With `ordinary`, no constant is far from 1. `aim` has
+    the powers by which G and D should grow to upset the units: (0, 0) if no scale can matter.
+    """
 
     T: int | None = None
     d: int | None = None
@@ -42,6 +48,9 @@ class Pins:
     kinds: tuple[Kind, ...] = tuple(KINDS.values())
     domain: Domain | None = None
     longest: int = LONGEST
+    ranges: tuple[Range, ...] = ()
+    ordinary: bool = False
+    aim: tuple[float, float] | None = None
 
     @staticmethod
     def of(
@@ -62,9 +71,11 @@ class Pins:
                 raise InputError(f"the claim needs {name} = {approximately(value)}")
         _check(premises, values)
         domain = values.pop("domain", None)
-        pins = Pins(**values, longest=values.get("T") or _whole("longest", longest, MAX_ROUNDS))
+        pins = Pins(**values, longest=values.get("T") or whole("longest", longest, MAX_ROUNDS))
         if domain is not None:
-            return _with_domain(pins, domain)
+            pins = _with_domain(pins, domain)
+            require_kind("the learner", kinds, pins.kinds[0])
+            return pins
         # A set of a fixed size would seldom fit a fixed D or λ.
         fitting = tuple(kind for kind in kinds if kind.scalable or not (pins.D or pins.lam))
         return replace(pins, kinds=fitting or kinds)
@@ -72,6 +83,10 @@ class Pins:
     def on(self, kind: Kind, dimension: int) -> "Pins":
         """With the domain pinned, if there is only one of this kind and dimension."""
         return self if kind.scalable or self.domain else _only(self, kind, dimension)
+
+
+def is_of_the_game(typed: str) -> bool:
+    return typed.strip() in _NAMES or typed.strip().lower() in _NAMES | _ALIASES.keys()
 
 
 def _name(typed: str) -> str:
@@ -84,7 +99,7 @@ def _name(typed: str) -> str:
 
 def _number(name: str, value: object) -> Fraction | int:
     if name in ("T", "d"):
-        return _whole(name, value, MAX_ROUNDS if name == "T" else MAX_DIMENSION)
+        return whole(name, value, MAX_ROUNDS if name == "T" else MAX_DIMENSION)
     number, limit = rational(value, name), 10**MAX_EXPONENT
     if not (1 / Fraction(limit) <= number <= limit or (name == "lam" and number == 0)):
         raise InputError(
@@ -93,14 +108,6 @@ def _number(name: str, value: object) -> Fraction | int:
         )
     # 0.1 in Python means 1/10, and a witness with short numbers is easier to read.
     return rational(str(value)) if isinstance(value, float) else number
-
-
-def _whole(name: str, value: object, largest: int) -> int:
-    number = rational(value, name)
-    if number.denominator != 1 or not 1 <= number <= largest:
-        shown = approximately(number)
-        raise InputError(f"{name} must be a whole number from 1 to {largest:,}, not {shown}")
-    return int(number)
 
 
 def _premises(statement: Term | None) -> Iterator[Term]:
@@ -145,7 +152,7 @@ def _pinned_to(pins: Pins, domain: Domain) -> Pins:
     if pins.G and domain.squared_radius * lam**2 > pins.G**2:
         raise InputError("no loss with the fixed lam has gradients within G on the fixed domain")
     Game(domain, 1, D, 0, losses=[Loss(0, [0] * domain.dimension)])  # checks Assumption 2
-    d = _whole("d", domain.dimension, MAX_DIMENSION)
+    d = whole("d", domain.dimension, MAX_DIMENSION)
     return replace(pins, d=d, D=Fraction(D), kinds=(type(domain),), domain=domain)
 
 

@@ -1,5 +1,6 @@
 """What to try next: the best plan of each niche is kept, and the promising ones get more work."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, replace
 
@@ -13,15 +14,15 @@ from regretcheck.adversaries.search.tasks import (
     Climb,
     Found,
     Harvest,
-    Kind,
     Task,
+    Work,
     excerpt_of,
     niche,
     thrift,
 )
 
 OPENING = 4  # tasks that only screen
-_KINDS: tuple[Kind, ...] = "screen", "refine", "stretch", "screen", "refine", "vary"
+_KINDS: tuple[Work, ...] = "screen", "refine", "stretch", "screen", "refine", "vary"
 
 
 @dataclass
@@ -40,14 +41,19 @@ class Planner:
 
     @property
     def best(self) -> Found | None:
-        """Among equals, the shortest game."""
-        elites = (elite.found for elite in self._elites.values())
-        return max(elites, key=lambda found: (found.margin, -found.plan.horizon), default=None)
+        """Among equals, the shortest game. A tight game of one round says little."""
+
+        def rank(found: Found) -> tuple[float, ...]:
+            return found.margin > 0 or found.plan.horizon > 1, found.margin, -found.plan.horizon
+
+        return max((elite.found for elite in self._elites.values()), key=rank, default=None)
 
     def next_task(self, games: int, seconds: float | None) -> Task:
         kind, seed = _KINDS[self._issued % len(_KINDS)], int(self._rng.integers(2**63))
         self._issued += 1
-        task, best = Task("screen", seed, games, seconds=seconds), self.best
+        # Each kind of domain is compiled by itself, so the first finds an easy hit alone.
+        kinds = 1 + int(math.log(self._issued + 0.5, OPENING + 2))
+        task, best = Task("screen", seed, games, seconds=seconds, kinds=kinds), self.best
         if best is None:
             return task
         hit = best.margin > 0

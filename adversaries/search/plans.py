@@ -15,14 +15,19 @@ from functools import cache, partial
 
 import numpy as np
 
+from regretcheck.adversaries.search.parameters import ORDINARY, WIDEST, evaluating
 from regretcheck.adversaries.search.pins import Pins
 from regretcheck.core.games.domain import Shape, row_dots
+from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.kinds import Kind, example_of
+from regretcheck.core.games.script import Script
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.core.runs.batch import Batch
+from regretcheck.proofs.kernel.terms import Term
 
 DECADES = 4  # for each unit of the genes of G, D and δD²
 LEAST_CURVATURE = 1e-9  # of λD/G, where λ must not be 0
+UNIT_CURVATURE = 2 * 0.5**0.25 - 1  # the gene at which λ = G/D
 
 
 class Gene(IntEnum):
@@ -52,6 +57,7 @@ class Plans:
     offset: Array  # [N, d]: the domain's centre. At ±1, the start is on the boundary.
     lengths: Array  # [N, phases]: the logarithms of their shares
     slopes: Array  # [N, phases, cycle, d]: gradients at the centre. Norm 1 is the most allowed.
+    parameters: Array  # [N, free parameters]
 
     def __len__(self) -> int:
         return len(self.scalars)
@@ -79,7 +85,7 @@ class Plans:
     @property
     def genes(self) -> Array:
         """[N, n], as an optimiser sees them."""
-        return np.hstack([part.reshape(len(self), -1) for part in self._parts])
+        return np.hstack([part.reshape(len(self), part[0].size) for part in self._parts])
 
     def with_genes(self, genes: Array) -> Plans:
         ends = np.cumsum([part[0].size for part in self._parts])
@@ -103,6 +109,7 @@ class Plans:
             aspect=np.clip(self.aspect, -4, 4),
             offset=np.clip(self.offset, -1.1, 1.1),
             lengths=np.clip(self.lengths, -4, 4),
+            parameters=np.clip(self.parameters, -WIDEST, WIDEST),
             slopes=self.slopes / np.maximum(_norm(self.slopes) / 1.2, 1),
         )
 
@@ -112,7 +119,7 @@ class Plans:
         pins = pins.on(self.kind, self.dimension)
         pinned = {Gene.G: pins.G, Gene.D: pins.D, Gene.DELTA: pins.delta}
         for gene, value in pinned.items():
-            live.scalars[0, gene] = value is None
+            live.scalars[0, gene] = value is None and (gene == Gene.DELTA or pins.aim != (0, 0))
         live.scalars[0, Gene.LAMBDA] = pins.lam is None or bool(
             pins.lam and not (pins.G and pins.D)
         )
@@ -125,7 +132,7 @@ class Plans:
 
     @property
     def _parts(self) -> tuple[Array, ...]:
-        return self.scalars, self.aspect, self.offset, self.lengths, self.slopes
+        return self.scalars, self.aspect, self.offset, self.lengths, self.slopes, self.parameters
 
     def phase_ends(self) -> Array:
         """[N, phases]: the cycles played by the end of each phase of the first lap."""
@@ -156,17 +163,37 @@ def decode(plans: Plans, pins: Pins, needs_curvature: bool = False) -> Batch:
     shape = _domain(plans, pins, curvature)
     slopes = plans.slopes.reshape(len(plans), -1, plans.dimension)
     # At norm 1, a slope's gradient reaches G somewhere on the domain.
+    if pins.ordinary:
+        slopes = slopes / np.clip(10 * _norm(slopes).max(axis=1, keepdims=True), 1e-100, 1)
     size = _norm(slopes)
     units = np.where(size > 1e-100, slopes / np.maximum(size, 1e-100), plans.dimension**-0.5)
     reach = np.maximum(shape.steepest(units, curvature, np.sqrt), 0)[..., None]
     at_zero = slopes * (reach / np.maximum(size, 1)) - (curvature * shape.middle)[:, None]
     domain = type(shape)(*((part.T * D).T for part in shape))
-    return Batch(domain, G, D, lam, delta, lam[:, None], G[:, None, None] * at_zero)
+    batch = Batch(domain, G, D, lam, delta, lam[:, None], G[:, None, None] * at_zero)
+    return replace(batch, parameters=_parameters(plans, pins, batch)) if pins.ranges else batch
+
+
+def parameter_genes(plans: Plans, pins: Pins) -> Array:
+    """A row for each parameter."""
+    widest = ORDINARY - 0.25 if pins.ordinary else WIDEST  # with room for rounding
+    return plans.parameters.T.clip(-widest, widest)
+
+
+def _parameters(plans: Plans, pins: Pins, batch: Batch) -> dict[Term, Array]:
+    G, D, lam, delta = (it[:, None] for it in (batch.G, batch.D, batch.lam, batch.delta))
+    frame = Frame(plans.horizon, batch.domain, G, D, lam, delta)
+    if any(it.needs_losses for it in pins.ranges):
+        frame = Script.of_floats(frame, lam, batch.linear, np.atleast_2d(plans.schedule())).frame
+    evaluate = evaluating(frame)
+    pairs = zip(pins.ranges, parameter_genes(plans, pins), strict=True)
+    return {it.symbol: it.values(genes, evaluate) for it, genes in pairs}
 
 
 def _constants(plans: Plans, pins: Pins, needs_curvature: bool) -> tuple[Array, ...]:
     def free(gene: Gene) -> Array:
-        return 10 ** (DECADES * plans.scalar(gene))
+        decades = DECADES * plans.scalar(gene)
+        return 10 ** (decades.clip(-2, 2) if pins.ordinary else decades)
 
     def pinned(value: Fraction | None, otherwise: Array) -> Array:
         return otherwise if value is None else np.full(len(plans), float(value))
@@ -175,7 +202,7 @@ def _constants(plans: Plans, pins: Pins, needs_curvature: bool) -> tuple[Array, 
     # A gradient changes by λ·radius from the middle of the domain on, and stays within G.
     most = D / float(pins.domain.squared_radius or 1) ** 0.5 if pins.domain else 2
     share = ((plans.scalar(Gene.LAMBDA) + 1) / 2) ** 4
-    least = LEAST_CURVATURE if needs_curvature or pins.lam else 0
+    least = (0.01 if pins.ordinary else LEAST_CURVATURE) if needs_curvature or pins.lam else 0
     curvature = np.clip(most * share, least, most * (1 - 1e-9))
     if pins.lam and pins.G is None:
         G = float(pins.lam) * D / curvature
@@ -191,7 +218,8 @@ def _domain(plans: Plans, pins: Pins, curvature: Array) -> Shape:
         parts = (FLOAT64.array(part / pins.D) for part in pins.domain.shape())
         return plans.kind.arrays(*(np.repeat([part], len(plans), axis=0) for part in parts))
     smallness, remoteness = (
-        np.maximum(plans.scalar(gene)[:, None] - 1, 0) for gene in (Gene.SMALLNESS, Gene.REMOTENESS)
+        np.maximum(plans.scalar(gene)[:, None] - 1, 0) * (not pins.ordinary)
+        for gene in (Gene.SMALLNESS, Gene.REMOTENESS)
     )
     radius, sides = 100**-smallness / np.maximum(curvature, 2), np.exp(2 * plans.aspect.clip(-4, 4))
     about = partial(

@@ -11,7 +11,8 @@ from regretcheck.core.games.game import Game
 class SearchResult:
     """`best` is the certified counterexample, the game on which the learner misbehaved, the
     candidate that could not be settled, or else the tightest game. `false_alarms` counts the hits
-    in float64 that ball arithmetic threw out.
+    in float64 that ball arithmetic threw out. `extreme` names the constants of a finding that are
+    far from ordinary. `also` is such a finding of another kind, where `best` is an ordinary one.
     """
 
     outcome: Literal["refuted", "misbehaved", "undecided", "nothing-found"]
@@ -21,6 +22,8 @@ class SearchResult:
     seed: int
     false_alarms: int = 0
     interrupted: bool = False
+    extreme: str = ""
+    also: Replay | None = None
 
     @property
     def game(self) -> Game:
@@ -31,9 +34,15 @@ class SearchResult:
         """The left side over the right on that game, if the right side is positive."""
         return self.best.ratio
 
+    @property
+    def summary(self) -> str:
+        ratio = "" if self.ratio is None else f", tightest ratio {self.ratio:.3g}"
+        return f"{self.games:,} games searched: {self.outcome.replace('-', ' ')}{ratio}"
+
     def to_json(self) -> dict[str, Any]:
         """One flat object: the fields of `best`, and those of the search over them."""
-        return self.best.to_json() | {k: v for k, v in vars(self).items() if k != "best"}
+        own = {key: value for key, value in vars(self).items() if key != "best"}
+        return self.best.to_json() | own | {"also": self.also and self.also.to_json()}
 
     def __str__(self) -> str:
         best = self.best
@@ -48,7 +57,9 @@ class SearchResult:
         tried += ", until interrupted." if self.interrupted else "."
         if self.false_alarms:
             tried += f" Hits in float64 that did not certify: {self.false_alarms}."
-        return "\n".join([headline, *best.details(), tried])
+        notes = [f"Only an extreme game was found: {self.extreme}."] * bool(self.extreme)
+        notes += [f"At an extreme scale, {str(self.also).splitlines()[0]}"] if self.also else []
+        return "\n".join([headline, *best.details(), *notes, tried])
 
     def _repr_markdown_(self) -> str:
         return in_notebook(self.best.statement, str(self))

@@ -1,50 +1,54 @@
 """A plan as an exact game, with numbers of a chosen length."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
+from regretcheck.adversaries.search.parameters import Range, evaluating
 from regretcheck.adversaries.search.pins import Pins
-from regretcheck.adversaries.search.plans import Plans
+from regretcheck.adversaries.search.plans import Plans, parameter_genes
 from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Block, Game, Loss
 from regretcheck.core.games.losses import first_rounds, merged, repeated
+from regretcheck.core.games.script import Script
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.core.runs.batch import Batch
 from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.rationals import significant
 
 FINEST = 14
+LEAST_DIGITS = {"G": 0, "D": 0, "delta": 0, "lam": 1, "domain": 1, "losses": 1}
 
 Built = TypeVar("Built")
 
 
-class Digits(NamedTuple):
-    """The significant digits of each part of a game. With 0, a constant is a power of ten."""
+@dataclass(frozen=True)
+class Digits:
+    """The significant digits of each part of a game: `usual`, but for those in `fewer`.
 
-    G: int = FINEST
-    D: int = FINEST
-    delta: int = FINEST
-    lam: int = FINEST
-    domain: int = FINEST
-    losses: int = FINEST
+    With 0, a constant is a power of ten, and a parameter has its default.
+    """
 
-    @staticmethod
-    def all(digits: int) -> "Digits":
-        return Digits(*[digits] * len(Digits._fields))
+    usual: int = FINEST
+    fewer: Mapping[str | Range, int] = field(default_factory=dict)
+
+    def __getitem__(self, part: str | Range) -> int:
+        return self.fewer.get(part, self.usual)
 
 
-def exact_game(plan: Plans, floats: Batch, pins: Pins, digits: Digits = Digits()) -> Game:  # noqa: B008
+def exact_game(plan: Plans, floats: Batch, pins: Pins, digits: Digits = Digits()) -> Game:
     """`floats` is the decoded plan. With too few digits to meet the assumptions, `InputError`."""
     pins = pins.on(plan.kind, plan.dimension)
     G_float, D_float = floats.G.item(), floats.D.item()
-    G, D = pins.G or _short(G_float, digits.G), pins.D or _short(D_float, digits.D)
-    delta = pins.delta or _short(floats.delta.item() * D_float**2, digits.delta) / D**2
+    G, D = pins.G or significant(G_float, digits["G"]), pins.D or significant(D_float, digits["D"])
+    delta = pins.delta or significant(floats.delta.item() * D_float**2, digits["delta"]) / D**2
     lam = pins.lam
     if lam is None:
-        lam = _short(floats.lam.item() * D_float / G_float, digits.lam) * G / D
+        lam = significant(floats.lam.item() * D_float / G_float, digits["lam"]) * G / D
 
     def checked(domain: Domain, linear: Iterable[Fraction]) -> Game:
         return Game(domain, G, D, lam, delta, [Loss(lam, linear)])
@@ -55,25 +59,31 @@ def exact_game(plan: Plans, floats: Batch, pins: Pins, digits: Digits = Digits()
     lower, upper = (corner[0] / D_float for corner in floats.domain.bounds())
 
     def shaped(share: float) -> Domain:
-        sides = _decimals(share * (upper - lower), digits.domain)
+        sides = _decimals(share * (upper - lower), digits["domain"])
         # The start keeps its place along each side, so one on the boundary stays there.
         places = lower / (upper - lower) * FLOAT64.array(sides)
-        low, half = D * _decimals(places, digits.domain, largest=max(sides)), D * sides / 2
+        low, half = D * _decimals(places, digits["domain"], largest=max(sides)), D * sides / 2
         return centred(plan.kind.about([*low + half], [*half], max(half))).domain
 
-    domain = pins.domain or _pulled_in(shaped, digits.domain)
+    domain = pins.domain or _pulled_in(shaped, digits["domain"])
     shift = -lam * np.array(domain.middle)
 
     def loss(linear: Array) -> Loss:
         slope = (linear + floats.lam.item() * floats.domain.middle[0]) / G_float
 
         def scaled(share: float) -> Game:
-            rounded = G * _decimals(share * slope + FLOAT64.array(shift / G), digits.losses)
+            rounded = G * _decimals(share * slope + FLOAT64.array(shift / G), digits["losses"])
             return checked(domain, rounded if share else shift)
 
-        return next(_pulled_in(scaled, digits.losses).rounds())
+        return next(_pulled_in(scaled, digits["losses"]).rounds())
 
-    return Game(domain, G, D, lam, delta, _sequence(plan, [*map(loss, floats.linear[0])]))
+    game = Game(domain, G, D, lam, delta, _sequence(plan, [*map(loss, floats.linear[0])]))
+    if not pins.ranges:
+        return game
+    evaluate = evaluating(Script.of_game(game).frame)
+    parts = zip(pins.ranges, parameter_genes(plan, pins), strict=True)
+    values = {it.name: it.shortened(gene, digits[it], evaluate) for it, gene in parts}
+    return replace(game, parameters=values)
 
 
 def _pulled_in(build: Callable[[float], Built], digits: int) -> Built:
@@ -86,12 +96,6 @@ def _pulled_in(build: Callable[[float], Built], digits: int) -> Built:
             if share == 0:
                 raise
         share, step = max(1 - step, 0), 2 * step
-
-
-def _short(value: float, digits: int) -> Fraction:
-    if value and digits == 0:
-        return Fraction(10) ** round(math.log10(value))
-    return Fraction(f"{value:.{max(digits - 1, 0)}e}")
 
 
 def _decimals(values: Array, digits: int, largest: Fraction | None = None) -> Array:

@@ -17,13 +17,15 @@ from regretcheck.core.compiler.evaluation.rewriting import prepared
 from regretcheck.core.compiler.margins import compiled_screen
 from regretcheck.core.games.domain import Domain
 from regretcheck.core.games.game import Problem
+from regretcheck.core.games.script import Script
 from regretcheck.core.learners.faults import Misbehaved, Unfit
 from regretcheck.core.learners.runner import count_experts
-from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.core.numbers.precision import PrecisionLost
 from regretcheck.core.runs.batch import Batch, in_parts
-from regretcheck.core.runs.play import play_arrays
+from regretcheck.core.runs.play import play_script
 from regretcheck.core.runs.screening import in_lanes
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import in_C, symbols
 from regretcheck.proofs.notation import replace as replaced
@@ -55,9 +57,12 @@ class Scorer:
                 margins = np.array([self._alone(plans, batch, n) for n in range(len(plans))])
         return np.where(np.isnan(margins), NO_MARGIN, margins)
 
+    @property
+    def needs_curvature(self) -> bool:
+        return self.target.algorithm is not None and self.target.algorithm.needs_curvature
+
     def decode(self, plans: Plans) -> Batch:
-        algorithm = self.target.algorithm
-        return decode(plans, self.pins, algorithm is not None and algorithm.needs_curvature)
+        return decode(plans, self.pins, self.needs_curvature)
 
     def cost(self, plans: Plans) -> float:
         """A guess at the seconds that one game takes. No clock enters it, so searches repeat."""
@@ -80,8 +85,8 @@ class Scorer:
         return symbols(replaced(prepared(self.target.conditional), BEST_REGRET, G))
 
     def _together(self, plans: Plans, batch: Batch) -> Array:
-        algorithm, record = self.target.algorithm, self.target.needs_record
-        assert algorithm is not None
+        algorithm, record = self.target.opened, self.target.needs_record
+        assert isinstance(algorithm, Algorithm)
         wanted = {
             it.label[0] for it in self._spoken_of if it is G_inf or it in algorithm.plan.timed
         }
@@ -108,14 +113,9 @@ class Scorer:
         schedule = np.broadcast_to(np.asarray(batch.schedule), (len(plans), plans.horizon))[n]
         target = self.target
         try:
-            run = play_arrays(
-                problem,
-                batch.lam[n],
-                batch.linear[n],
-                target.learner,
-                target.needs_record,
-                schedule,
-            )
+            script = Script.of_arrays(problem, batch.lam[n], batch.linear[n], schedule)
+            script = script.at({name: it[n : n + 1] for name, it in batch.parameters.items()})
+            run = play_script(script, target.opened, FLOAT64, target.needs_record)
         except (PrecisionLost, Unfit):
             return NO_MARGIN
         except Misbehaved:

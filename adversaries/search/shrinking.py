@@ -14,8 +14,9 @@ from regretcheck.adversaries.search.drawing import (
     with_cycle,
     with_phases,
 )
-from regretcheck.adversaries.search.plans import Gene, Plans
-from regretcheck.adversaries.search.rounding import Digits, exact_game
+from regretcheck.adversaries.search.parameters import Range
+from regretcheck.adversaries.search.plans import UNIT_CURVATURE, Gene, Plans
+from regretcheck.adversaries.search.rounding import LEAST_DIGITS, Digits, exact_game
 from regretcheck.adversaries.search.scoring import CLEAR_MARGIN, MISBEHAVED, NO_MARGIN, Scorer
 from regretcheck.adversaries.search.tasks import (
     EFFORT,
@@ -75,14 +76,16 @@ def round_off(target: Target, scorer: Scorer, found: Found, deadline: float) -> 
         return effort < ROUNDING_EFFORT and time.monotonic() < deadline
 
     for length in (1, 2, 3, 4, 6, 9) if may_go_on() else (4, 7):
-        if game := keeping_margin(digits := Digits.all(length)):
+        if game := keeping_margin(digits := Digits(length)):
             break
     else:
         return exact_game(plan, floats, scorer.pins)
-    for part in Digits._fields:
-        for fewer in range(0 if part in ("G", "D", "delta") else 1, length):
-            if may_go_on() and (shorter := keeping_margin(digits._replace(**{part: fewer}))):
-                game, digits = shorter, digits._replace(**{part: fewer})
+    parts: list[tuple[str | Range, int]] = [*LEAST_DIGITS.items()]
+    for part, least in parts + [(it, 0) for it in scorer.pins.ranges]:
+        for count in range(least, length):
+            fewer = Digits(length, {**digits.fewer, part: count})
+            if may_go_on() and (shorter := keeping_margin(fewer)):
+                game, digits = shorter, fewer
                 break
     return game
 
@@ -170,12 +173,19 @@ class _Shrinker:
         plan = self.found.plan
         both = plan.scalar(Gene.G) + plan.scalar(Gene.D)
         self.accepts(plan.with_scalar(Gene.G, both).with_scalar(Gene.D, 0))
-        plain = dict.fromkeys(Gene, 0.0) | {Gene.LAMBDA: -1.0, Gene.LAP: 1.0}
-        for gene in set(Gene) & set(plan.live_genes(self._scorer.pins)):
+        curvature = UNIT_CURVATURE if self._scorer.needs_curvature else -1.0
+        plain = dict.fromkeys(Gene, 0.0) | {Gene.LAMBDA: curvature, Gene.LAP: 1.0}
+        for gene in set(Gene) & set(plan.live_genes(replace(self._scorer.pins, aim=None))):
             for share in 0, 1 / 4, 1 / 2, 3 / 4:
                 plan = self.found.plan
                 value = plain[gene] + share * (plan.scalar(gene) - plain[gene])
                 if self.accepts(plan.with_scalar(Gene(gene), value)) or gene > Gene.DELTA:
+                    break
+        for n in range(plan.parameters.size):
+            for share in 0, 1 / 2, 3 / 4:
+                plan = self.found.plan
+                shares = np.where(np.arange(plan.parameters.size) == n, share, 1)
+                if self.accepts(replace(plan, parameters=plan.parameters * shares)):
                     break
         for name in "aspect", "offset", "slopes":
             plan, part = self.found.plan, getattr(self.found.plan, name)

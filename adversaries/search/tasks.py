@@ -24,7 +24,7 @@ LANES = 64  # the batched kernel plays this many games side by side
 MOST_GENES = 64  # CMA-ES costs their square, so a longer plan is refined a part at a time
 RUNAWAY = 1000  # a gene this large is drifting on a plateau
 
-Kind = Literal["screen", "stretch", "vary", "refine", "rehearse"]
+Work = Literal["screen", "stretch", "vary", "refine", "rehearse"]
 
 
 class Found(NamedTuple):
@@ -46,13 +46,14 @@ class Climb:
 class Task:
     """It stops after `games`, after its effort, or if given, after `seconds` by the clock."""
 
-    kind: Kind
+    kind: Work
     seed: int
     games: int
     starts: tuple[Found, ...] = ()
     lead: float = NO_MARGIN  # the best margin so far
     climb: Climb | None = None
     seconds: float | None = None
+    kinds: int | None = None  # how many of the kinds of domain it may draw
 
 
 class Harvest(NamedTuple):
@@ -82,6 +83,7 @@ class Attempt:
         self.scorer, self.rng = scorer, np.random.default_rng(task.seed)
         self.games, self.effort = 0, 0.0
         self.best: dict[tuple[int, ...], Found] = {}
+        self.pins = replace(scorer.pins, kinds=scorer.pins.kinds[: task.kinds])
         self._task, self._most_effort, self._enough = task, effort, enough
         self._deadline = time.monotonic() + (math.inf if task.seconds is None else task.seconds)
 
@@ -145,11 +147,11 @@ def screen(attempt: Attempt) -> None:
     """Random games of random shapes. A dear shape is drawn less often."""
     scorer, rng = attempt.scorer, attempt.rng
     while not attempt.spent:
-        shapes = [draw_shape(rng, scorer.pins) for _ in range(4)]
+        shapes = [draw_shape(rng, attempt.pins) for _ in range(4)]
         weights = np.array([thrift(scorer.cost(shape)) for shape in shapes])
         shape = shapes[rng.choice(len(shapes), p=weights / weights.sum())]
         count = attempt.affordable(shape, 1 / 4 if scorer.batched else 1 / 16)
-        attempt.score(draw_genes(rng, shape, count))
+        attempt.score(draw_genes(rng, shape, count, scorer.pins))
 
 
 def thrift(cost: float) -> float:
@@ -181,7 +183,7 @@ def vary(attempt: Attempt, found: Found) -> None:
     """Climb across shapes: change one, shake the genes, and keep what is better."""
     rng, scorer = attempt.rng, attempt.scorer
     while not attempt.spent:
-        plan = reshape(rng, found.plan, scorer.pins)
+        plan = reshape(rng, found.plan, attempt.pins)
         if scorer.cost(plan) > max(DEAREST_GAME, scorer.cost(found.plan)):
             continue
         count, live = min(attempt.affordable(plan, 1 / 32), 4 * LANES), plan.live_genes(scorer.pins)

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-from uuid import uuid4
 
 import typer
 
@@ -18,7 +17,7 @@ from regretcheck.commands.terminal import (
     progress_bar,
     report_file,
 )
-from regretcheck.core.output import Output, check_all, write, write_anew
+from regretcheck.core.output import Output, check_all, check_room, write, write_anew
 from regretcheck.proofs.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,7 +42,13 @@ def search(
     ] = None,
     fix: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=VALUE", help="Pin T, d, G, D, lam, delta or domain."),
+        typer.Option(
+            metavar="NAME=VALUE", help="Pin T, d, G, D, lam, delta, domain or a parameter."
+        ),
+    ] = None,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PARAMETER", help="Vary it within what the algorithm requires."),
     ] = None,
     budget: Annotated[float | None, typer.Option(help="Seconds, 30 by default.")] = None,
     games: Annotated[int | None, typer.Option(help="A budget in games, which repeats.")] = None,
@@ -65,7 +70,9 @@ def search(
     from regretcheck.core.games.gamefile import game_to_text
 
     game_file, page = Output(out, _unless_a_game) if out else None, report_file(html)
-    check_all(game_file or Output(Path(uuid4().hex), _unless_a_game), page)
+    check_all(game_file, page)
+    if out is None:
+        check_room(Path.cwd())
     try:
         with progress_bar("Searching") as report:
             result = refuting.search(
@@ -73,6 +80,7 @@ def search(
                 learner=learner,
                 bound=bound,
                 fix=[pin for text in fix or () for pin in _pins(text)],
+                vary=[name for text in vary or () for name in text.replace(",", " ").split()],
                 budget=budget,
                 games=games,
                 seed=seed,

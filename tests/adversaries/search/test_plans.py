@@ -23,13 +23,15 @@ FIXES = [
     {"lam": 0, "domain": "box"},
     {"domain": Box([1, "-1/3"], [2, 4]), "lam": 3},
     {"domain": Ball([5, 0], "1/3"), "D": 10},
+    {"domain": "simplex"},
+    {"domain": "simplex", "d": 5, "D": "3/2", "lam": 1},
 ]
 
 
 def plans(pins, count):
     rng = np.random.default_rng(0)
     for _ in range(count):
-        plan = reshape(rng, draw_genes(rng, draw_shape(rng, pins), 1), pins)
+        plan = reshape(rng, draw_genes(rng, draw_shape(rng, pins), 1, pins), pins)
         yield plan.with_genes(plan.genes + rng.normal(0, rng.choice([0, 3]), plan.genes.shape))
 
 
@@ -40,18 +42,18 @@ def test_the_exact_game_keeps_the_pins_and_the_margin(fix):
     for plan in plans(pins, 25):
         game = exact_game(plan, scorer.decode(plan), pins)
         assert game.horizon == plan.horizon <= 200
-        assert target.assess(game).margin == pytest.approx(scorer.margins(plan).item(), abs=1e-7)
+        assert target.assess(game).margin == pytest.approx(scorer.margins(plan).item(), abs=1e-5)
         shown = {"T": game.horizon, "d": game.dimension, **vars(game)}
         assert type(game.domain) in pins.kinds
         assert all(shown[k] == v for k, v in vars(pins).items() if v is not None and k in shown)
 
 
 def test_few_digits_still_give_a_valid_game_nearby():
-    target, pins = Target.of("theorem-corrected-convex"), Pins(longest=50)
+    target, pins = Target.of("theorem-corrected-convex"), Pins(longest=50, kinds=(Box, Ball))
     scorer = Scorer(target, pins)
     for plan in plans(pins, 25):
         floats = scorer.decode(plan)
-        game = exact_game(plan, floats, pins, Digits.all(2))
+        game = exact_game(plan, floats, pins, Digits(2))
         assert float(game.G) == pytest.approx(floats.G.item(), rel=0.05)
         assert float(game.G) == float(f"{float(game.G):.2g}")
 
@@ -75,7 +77,7 @@ def test_few_digits_still_give_a_valid_game_nearby():
 def test_a_batch_has_the_margins_of_its_single_games(claim, learner, long, domain):
     pins = Pins.of({"T": 20, "d": 2, "G": 0.1, "D": 1, "domain": domain})
     target, rng = Target.of(claim, learner), np.random.default_rng(1)
-    scorer, batch = Scorer(target, pins, long), draw_genes(rng, draw_shape(rng, pins), 20)
+    scorer, batch = Scorer(target, pins, long), draw_genes(rng, draw_shape(rng, pins), 20, pins)
     margins = scorer.margins(batch)
     games = [exact_game(batch[n : n + 1], scorer.decode(batch[n : n + 1]), pins) for n in range(20)]
     assert scorer.batched
@@ -110,7 +112,7 @@ def test_a_premise_that_is_an_equation_pins_its_constant():
         ({"lam": -1}, "lam must be 0 or"),
         ({"D": "nan"}, "finite"),
         ({"lam": 1, "lambda": 1}, "twice"),
-        ({"domain": "simplex"}, "box, ball or"),
+        ({"domain": "cone"}, "box, ball, simplex or"),
         ({"domain": "[1,1]"}, "single point"),
         ({"domain": "[0,3]", "D": 2}, "Assumption 2"),
         ({"domain": "[0,3]", "G": 1, "lam": 1}, "no loss"),

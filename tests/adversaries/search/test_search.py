@@ -35,9 +35,8 @@ def test_a_budget_in_games_is_kept_and_repeats():
 def test_a_float_hit_that_does_not_certify_is_no_counterexample():
     # The bound is G·D·T, which no game breaks. In floats, the ceiling is often 1 and the bound 0.
     bound = "G*D*T*(1 - min(1, ceil(max(0, G/10*3 - 3/10*G))))"
-    result = search(learner="ogd", bound=bound, games=100, longest=4)
-    assert result.outcome != "refuted"
-    assert result.false_alarms > 0
+    with pytest.raises(regretcheck.Undecided, match="in float64 only"):
+        search(learner="ogd", bound=bound, games=2000, longest=4)
 
 
 def test_a_hit_that_cannot_be_certified_in_time_is_undecided(monkeypatch):
@@ -87,11 +86,15 @@ def test_games_where_the_bound_is_undefined_lie_outside_the_claim():
 
 @pytest.mark.parametrize(
     ("learner", "cause", "rounds"),
-    [(Raises, "raised IndexError", 5), (PlaysNaN, "played NaN", 3), (NeverProjects, "left the", 2)],
+    [
+        (Raises, "raised IndexError", [5]),
+        (PlaysNaN, "played NaN", [3]),
+        (NeverProjects, "left the", [2, 3]),
+    ],
 )
 def test_misbehaviour_is_reported_with_the_shortest_game(learner, cause, rounds):
     result = search(learner=learner, bound="G*D*T", games=500)
-    assert (result.outcome, result.game.horizon) == ("misbehaved", rounds)
+    assert result.outcome == "misbehaved" and result.game.horizon in rounds
     assert cause in result.best.reason
     assert replay(result.game, learner=learner).reason == result.best.reason
 

@@ -84,7 +84,7 @@ def test_ctrl_c_saves_the_best_game(tmp_path):
     options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **options) as process:
         for _ in range(3):
-            assert "of the budget" in process.stderr.readline()
+            assert "Searching: " in process.stderr.readline()
         os.killpg(process.pid, signal.SIGINT)
         out, errors = process.communicate(timeout=60)
     assert process.returncode == 130
