@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from regretcheck.core.games.game import Problem as Problem
     from regretcheck.core.games.gamefile import load_game as load_game
     from regretcheck.core.games.gamefile import save_game as save_game
+    from regretcheck.core.games.simplex import Simplex as Simplex
     from regretcheck.core.learners.faults import Misbehaved as Misbehaved
     from regretcheck.core.learners.loading import load_learner as load_learner
     from regretcheck.core.numbers.arithmetic import FLOAT64 as FLOAT64
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from regretcheck.explanation import explain as explain
     from regretcheck.exporting import export_coq as export_coq
     from regretcheck.exporting import export_proofs as export_proofs
+    from regretcheck.for_pytest import claim_tests as claim_tests
     from regretcheck.proofs.algorithms.algorithm import Algorithm as Algorithm
     from regretcheck.proofs.catalogue import CLAIMS as CLAIMS
     from regretcheck.proofs.catalogue import LEARNERS as LEARNERS
@@ -67,6 +69,7 @@ _HOMES = {
     "play_batch": "core.runs.batch",
     "Ball": "core.games.ball",
     "Box": "core.games.box",
+    "Simplex": "core.games.simplex",
     "Block": "core.games.game",
     "Game": "core.games.game",
     "Loss": "core.games.game",
@@ -92,6 +95,7 @@ _HOMES = {
     "export_proofs": "exporting",
     "load_proofs": "proofs.export.data",
     "verify": "verification",
+    "claim_tests": "for_pytest",
     "compare": "comparison",
     "Comparison": "comparison",
     "exercise": "property_tests.properties",

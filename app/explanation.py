@@ -6,10 +6,18 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from regretcheck.core.games.gamefile import game_to_line
-from regretcheck.core.learners.loading import is_built_in, load_claim, load_learner, names_a_learner
+from regretcheck.core.learners.loading import (
+    file_of,
+    is_built_in,
+    load_claim,
+    load_learner,
+    load_paper,
+    names_a_learner,
+)
 from regretcheck.core.runs.run import Progress
 from regretcheck.description import Description, describe, sections
-from regretcheck.ledger import Finding, Ledger
+from regretcheck.findings import Finding
+from regretcheck.ledger import DEFAULT_BUDGET, Ledger, on_game
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.analysis import NUMBERS
 from regretcheck.proofs.catalogue import CLAIMS, PAPER
@@ -17,6 +25,7 @@ from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.replay import Kernel
 from regretcheck.proofs.listing import Line, listing
+from regretcheck.proofs.papers import Paper
 from regretcheck.proofs.printing import Printer
 from regretcheck.proofs.tactics import Theory
 
@@ -61,7 +70,7 @@ class Explanation:
     def __str__(self) -> str:
         claim, finding = self.finding.claim, self.finding
         contents = {
-            f"{claim.id}: {claim.title}": [finding.headline],
+            claim.id + f": {claim.title}" * bool(claim.title): [finding.headline],
             "Why": [finding.reason] * (finding.verdict in ("undecided", "ambiguous")),
             "Statement": [self.statement] if self.statement else [],
             "Reading": textwrap.wrap(claim.reading, 96),
@@ -70,6 +79,7 @@ class Explanation:
             "Where": self.definitions,
             "Proof": [str(own) for own in self.proofs[:1]],
             **{f"Lemma {it.name}": [it.statement, str(it)] for it in self.proofs[1:]},
+            "Units": finding.units,
             "Checked": [*self._checked()],
             "Counterexample": [*self._counterexample()],
             "First step that fails on this game": [*self._first_failing()],
@@ -89,11 +99,11 @@ class Explanation:
             yield f"The claim needs {example.comparison}."
             yield from textwrap.wrap(self.finding.account, 96)
             yield from textwrap.wrap(game_to_line(example.game), 96)
-            yield f"$ {self.finding.command}"
+            yield from [f"$ {self.finding.command}"] * bool(self.finding.command)
 
     def _first_failing(self) -> Iterator[str]:
         if step := self.first_failing:
-            yield f"{step.id}: {step.claim.title}"
+            yield step.id + f": {step.claim.title}" * bool(step.claim.title)
             yield step.reason
 
     def _repr_markdown_(self) -> str:
@@ -105,6 +115,7 @@ def explain(
     all_lemmas: bool = False,
     progress: Progress | None = None,
     code: bool = False,
+    budget: float = DEFAULT_BUDGET,
 ) -> Explanation | Description:
     """Check a claim, or any lemma that a proof cites, and lay out its evidence.
 
@@ -115,12 +126,14 @@ def explain(
         return describe(subject, code)
     if code:
         raise InputError(f"{subject.id} is a claim, and only a learner has code")
-    return _explanation(subject, all_lemmas, progress)
+    paper = load_paper(file) if (file := file_of(claim)) else PAPER
+    return _explanation(subject, paper, all_lemmas, Ledger(budget), progress)
 
 
-def _explanation(claim: Claim, all_lemmas: bool, progress: Progress | None) -> Explanation:
-    ledger, printer = Ledger(), Printer()
-    finding = ledger.settle(claim, progress)
+def _explanation(
+    claim: Claim, paper: Paper, all_lemmas: bool, ledger: Ledger, progress: Progress | None
+) -> Explanation:
+    finding, printer = ledger.settle(claim, progress), Printer()
     if claim.statement is None:
         return Explanation(finding, None, {}, [], [])
     statement, used = printer(claim.statement), finding.rests_on("hypothesis")
@@ -136,7 +149,7 @@ def _explanation(claim: Claim, all_lemmas: bool, progress: Progress | None) -> E
         shown = {name for name in finding.rests_on("lemma") if all_lemmas or name in direct}
         below = [name for name in reversed(claim.theory.lemmas) if name in shown]
         proofs.extend(passage(name, claim.theory, kernel, printer) for name in below)
-    failing, definitions = first_failing(finding, ledger), [*printer.definitions().values()]
+    failing, definitions = first_failing(finding, paper), [*printer.definitions().values()]
     return Explanation(finding, statement, hypotheses, proofs, definitions, failing)
 
 
@@ -145,17 +158,20 @@ def passage(name: str, theory: Theory, kernel: Kernel, printer: Printer) -> Pass
     return Passage(name, printer(replay.statement), listing(theory.proof(name), replay, printer))
 
 
-def first_failing(finding: Finding, ledger: Ledger) -> Finding | None:
+def first_failing(finding: Finding, paper: Paper) -> Finding | None:
     """The first line of the paper's proof, or lemma that one cites, that the same game breaks.
 
     A slow witness is too long for the record of every round that this takes.
     """
-    claim = finding.claim
-    for step in PAPER.steps_of(claim) if finding.verdict == "refuted" and not claim.slow else ():
-        for line in (*PAPER.cited_by(step), step):
+    claim, example = finding.claim, finding.counterexample
+    if example is None or finding.verdict != "refuted" or claim.slow:
+        return None
+    name = str(finding.witness or claim.witness or "above")
+    for step in paper.steps_of(claim):
+        for line in (*paper.cited_by(step), step):
             if line.statement is None or line.has_proof:
                 continue
-            found = ledger.settle(replace(line, witness=claim.witness))
+            found = on_game(line, example.game, name)
             if found.counterexample:
                 cites = "" if line is step else f". The step {step.id} cites it"
                 return replace(found, reason=found.reason + cites)

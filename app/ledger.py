@@ -1,136 +1,52 @@
 """The ledger: each claim's verdict, computed from its evidence at every call."""
 
-import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal
+from pathlib import Path
 
 from regretcheck.adversaries.certification import certify
 from regretcheck.adversaries.replaying import Replay
 from regretcheck.adversaries.stored import stored_witness, stored_witnesses
 from regretcheck.adversaries.target import Target
-from regretcheck.core.games.gamefile import game_to_json, load_game
+from regretcheck.core.games.game import Game
+from regretcheck.core.games.gamefile import game_to_text, load_game
 from regretcheck.core.learners.faults import Misbehaved
+from regretcheck.core.output import write_anew
 from regretcheck.core.runs.run import Progress
-from regretcheck.proofs.catalogue import CLAIMS, LEARNERS, algorithm_of, hand_written
+from regretcheck.findings import Finding
+from regretcheck.proofs.algorithms.equations import BadDefinition
+from regretcheck.proofs.catalogue import LEARNERS, algorithm_of, hand_written, is_listed
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError, Undecided
-from regretcheck.proofs.kernel.replay import Checked, Kernel
+from regretcheck.proofs.kernel.replay import Kernel
 from regretcheck.proofs.kernel.terms import Rejected
 from regretcheck.proofs.tactics import Stuck, Theory
 
-if TYPE_CHECKING:
-    from regretcheck.property_tests.properties import Exercise
-
-Verdict = Literal["proved", "refuted", "ambiguous", "undecided", "informal"]
+DEFAULT_BUDGET = 20.0
+CERTIFYING_SHARE = 0.15  # of the budget, kept for a late hit
 
 
-@dataclass(frozen=True)
-class Finding:
-    """`failed` means that the claim came with evidence, and that the evidence did not check.
+@dataclass
+class Ledger:
+    """Checks evidence. A claim is settled once, and a lemma that several share is replayed once.
 
-    For a proof from hypotheses that are not a learner's own, `fit` says whether runs meet them.
+    A user's claim with no evidence is searched for `budget` seconds. A new witness is saved in the
+    folder `out`, or else the reason why not is added to `unsaved`.
     """
 
-    claim: Claim
-    verdict: Verdict
-    reason: str
-    failed: bool = False
-    replay: Checked | None = field(default=None, repr=False)
-    counterexample: Replay | None = field(default=None, repr=False)
-    exercise: "Exercise | None" = field(default=None, repr=False)
-    fit: str = ""
+    budget: float = DEFAULT_BUDGET
+    out: Path | None = None
+    seed: int = 0
+    announce: Callable[[Claim], None] | None = None
+    unsaved: list[str] = field(default_factory=list)
+    _kernels: dict[Theory, Kernel] = field(default_factory=dict)
+    _findings: dict[Claim, Finding] = field(default_factory=dict)
 
-    @property
-    def headline(self) -> str:
-        """The verdict, and what it is about."""
-        if self.fit and self.verdict == "proved":
-            return f"proved from these hypotheses; {self.fit}"
-        learner = self.counterexample.learner if self.counterexample else self.claim.learner
-        return self.verdict + (f", for the learner {learner}" if learner else "")
-
-    @property
-    def id(self) -> str:
-        return self.claim.id
-
-    @property
-    def account(self) -> str:
-        """The counterexample in words."""
-        example = self.counterexample
-        assert example is not None
-        at = ", ".join(f"{role} = {value}" for role, value in example.place.items())
-        return (
-            f"The game {self.claim.witness} has T = {example.game.horizon} and meets Assumptions "
-            f"1-3. The regret is {example.regret}. {f'At {at} the' if at else 'The'} two sides are "
-            f"{example.sides()}, certified in ball arithmetic at {example.bits} bits."
-            + " That is about the float64 program."
-            * example.about_program
-        )
-
-    @property
-    def command(self) -> str:
-        """How to replay the counterexample. The command line knows only the catalogue's claims."""
-        claim = self.claim
-        if claim.id in CLAIMS and CLAIMS[claim.id].statement is claim.statement:
-            return shlex.join(["regretcheck", "replay", str(claim.witness), "--claim", claim.id])
-        return f"regretcheck.replay({str(claim.witness)!r}, claim)"
-
-    def rests_on(self, kind: str) -> list[str]:
-        """The names of the axioms, the hypotheses or the lemmas under the proof, at any depth."""
-        cited = self.replay.rests_on if self.replay else ()
-        return sorted(name for its_kind, name in cited if its_kind == kind)
-
-    def to_json(self) -> dict[str, Any]:
-        claim = self.claim
-        entry: dict[str, Any] = {
-            "id": claim.id,
-            "verdict": self.verdict,
-            "reason": self.reason,
-            "headline": self.headline,
-            "failed": self.failed,
-            "title": claim.title,
-            "kind": claim.kind,
-            "learner": claim.learner,
-            "statement": None if claim.statement is None else str(claim.statement),
-            "serves": claim.serves,
-            "repairs": list(claim.repairs),
-            "reading": claim.reading,
-            "other_readings": [other.id for other in claim.other_readings],
-            "misprint": claim.misprint,
-        }
-        if self.replay:
-            entry["axioms"], entry["hypotheses"] = map(self.rests_on, ("axiom", "hypothesis"))
-            entry["lemmas"] = self.rests_on("lemma")
-        if example := self.counterexample:
-            entry["counterexample"] = {
-                "witness": str(claim.witness),
-                "game": game_to_json(example.game),
-                "rounds": example.game.horizon,
-                "where": example.place,
-                "about_a_program": example.about_program,
-                "command": self.command,
-            } | {
-                it: getattr(example, it) for it in ("regret", "comparison", "left", "right", "bits")
-            }
-        if tested := self.exercise:
-            ratio = tested.ratio if tested.ratio != float("inf") else "inf"
-            entry["tests"] = {"games": tested.tried, "applicable": tested.met, "ratio": ratio}
-            entry["tests"]["violated"] = tested.violation is not None
-        return entry
-
-    def _repr_markdown_(self) -> str:
-        statement = self.claim._repr_latex_() or ""
-        about = self.headline.removeprefix(self.verdict) if self.fit else ""
-        return f"**{self.id}** is **{self.verdict}**{about}: {self.reason}\n\n{statement}"
-
-
-class Ledger:
-    """Checks evidence. A claim is settled once, and a lemma that several share is replayed once."""
-
-    def __init__(self) -> None:
-        self._kernels: dict[Theory, Kernel] = {}
-        self._findings: dict[Claim, Finding] = {}
+    def __post_init__(self) -> None:
+        if not 0 < self.budget < float("inf"):
+            raise InputError(f"the budget must be a positive number of seconds, not {self.budget}")
+        if self.seed < 0:
+            raise InputError("the seed must be 0 or more")
 
     def kernel(self, theory: Theory) -> Kernel:
         return self._kernels.setdefault(theory, theory.kernel())
@@ -138,8 +54,8 @@ class Ledger:
     def settle_all(
         self, claims: Iterable[Claim], progress: Progress | None = None
     ) -> Iterator[Finding]:
-        """In the bar, a slow witness outweighs all the other claims together."""
-        shares = {claim: 1000 if claim.slow else 1 for claim in claims}
+        """In the bar, a slow witness or a search outweighs all the other claims together."""
+        shares = {it: 1000 if it.slow or _is_to_search(it) else 1 for it in claims}
         total, done = sum(shares.values()), 0
 
         for claim, share in shares.items():
@@ -154,15 +70,20 @@ class Ledger:
 
     def settle(self, claim: Claim, progress: Progress | None = None) -> Finding:
         if claim not in self._findings:
+            if self.announce:
+                self.announce(claim)
             self._findings[claim] = self._settle(claim, progress)
         return self._findings[claim]
 
     def _settle(self, claim: Claim, progress: Progress | None) -> Finding:
         if claim.statement is None:
             return Finding(claim, "informal", f"{claim.title} (not exact)")
-        if claim.witness is None:
+        if _is_to_search(claim):
+            finding = self._search(claim, progress)
+        elif claim.witness is None:
             return self._prove(claim) if claim.has_proof else _undecided(claim)
-        finding = _refute(claim, claim.witness, progress)
+        else:
+            finding = _on_its_witness(claim, progress)
         if finding.verdict != "refuted":
             return finding
         if claim.has_proof and self._prove(claim).verdict == "proved":
@@ -189,6 +110,42 @@ class Ledger:
             return proved if is_own else replace(proved, fit=account)
         return Finding(claim, "undecided", f"it follows from its hypotheses, but {account}")
 
+    def _search(self, claim: Claim, progress: Progress | None) -> Finding:
+        from regretcheck.adversaries.search.dispatch import Budget
+        from regretcheck.adversaries.search.driver import run_search
+
+        grace = CERTIFYING_SHARE * self.budget
+        try:
+            result = run_search(
+                Target.of(claim),
+                Budget(self.budget - grace, grace=grace),
+                seed=self.seed,
+                progress=progress and (lambda status: progress(int(999 * status.done), 1000)),
+            )
+        except BadDefinition:
+            raise
+        except (InputError, Undecided) as obstacle:
+            return Finding(claim, "undecided", f"no proof, and no search: {obstacle}")
+        found = result.also if result.also and result.also.violated else result.best
+        if result.outcome == "nothing-found":
+            return Finding(claim, "undecided", f"no proof; {result.summary}", search=result)
+        path = self._save(found)
+        where = f" in game {path}" * bool(path)
+        finding = Finding(claim, "undecided", found.reason + where, search=result, witness=path)
+        if not found.violated:
+            return finding
+        reason = found.sides(6) + (where or f" in a game with T = {found.game.horizon}")
+        return replace(finding, verdict="refuted", reason=reason, counterexample=found)
+
+    def _save(self, found: Replay) -> str | None:
+        if self.out is None:
+            return None
+        try:
+            return str(write_anew(self.out / f"{found.file_stem}.json", game_to_text(found.game)))
+        except InputError as error:
+            self.unsaved.append(str(error))
+            return None
+
     def _under_every_reading(self, refuted: Finding) -> Finding:
         others = [self.settle(other) for other in refuted.claim.other_readings]
         if proved := [other.id for other in others if other.verdict == "proved"]:
@@ -196,29 +153,40 @@ class Ledger:
             return replace(refuted, verdict="ambiguous", reason=reason)
         if left_open := [other for other in others if other.verdict != "refuted"]:
             reason = f"as read here it fails, but its reading {left_open[0].id} is not settled"
-            return Finding(refuted.claim, "undecided", reason, failed=left_open[0].failed)
+            doubt = Finding(refuted.claim, "undecided", reason, failed=left_open[0].failed)
+            return replace(doubt, witness=refuted.witness)
         return refuted
 
 
+def _is_to_search(claim: Claim) -> bool:
+    has_evidence = claim.has_proof or claim.witness is not None
+    return claim.statement is not None and not has_evidence and not is_listed(claim)
+
+
 def _undecided(claim: Claim) -> Finding:
-    """With no evidence either way, say how near a short search comes. That decides nothing."""
-    if claim.kind != "cited":
-        return Finding(claim, "undecided", "it has no proof and no witness")
+    """For a built-in claim with no evidence, say how near a short search comes."""
     from regretcheck.adversaries.search.driver import quick_search
 
     search = quick_search(claim)
-    found = f"{search.games:,} games searched: {search.outcome.replace('-', ' ')}"
-    ratio = "" if search.ratio is None else f", tightest ratio {search.ratio:.3g}"
-    return Finding(claim, "undecided", f"no proof; {found}{ratio}")
+    return Finding(claim, "undecided", f"no proof; {search.summary}", search=search)
 
 
-def _refute(claim: Claim, witness: str | PathLike[str], progress: Progress | None) -> Finding:
+def _on_its_witness(claim: Claim, progress: Progress | None) -> Finding:
+    name = str(claim.witness)
     try:
-        game = stored_witness(str(witness)) if witness in stored_witnesses() else load_game(witness)
+        game = stored_witness(name) if name in stored_witnesses() else load_game(name)
+    except InputError as fault:
+        return Finding(claim, "undecided", f"its witness failed: {fault}", failed=True)
+    return on_game(claim, game, name, progress)
+
+
+def on_game(claim: Claim, game: Game, witness: str, progress: Progress | None = None) -> Finding:
+    """Refuted, or else undecided. It has `failed` if the game is certainly no counterexample."""
+    try:
         found = certify(Target.of(claim), game, progress)
     except Undecided as doubt:
         return Finding(claim, "undecided", f"the game {witness} is not certified: {doubt}")
-    except (InputError, OSError, Misbehaved) as fault:
+    except (InputError, Misbehaved) as fault:
         return Finding(claim, "undecided", f"its witness failed: {fault}", failed=True)
     if found.outcome == "undecided":
         return Finding(claim, "undecided", f"on the game {witness}, {found.reason}")

@@ -42,6 +42,7 @@ from regretcheck.proofs.notation import (
     t,
 )
 from regretcheck.proofs.operators import equal
+from regretcheck.proofs.papers import Paper
 from regretcheck.proofs.setting import (
     D,
     D_inf,
@@ -68,6 +69,6 @@ __all__ = [  # noqa: RUF022
     "distance2", "dot", "minus", "norm", "norm2", "norm_inf",
     "over_coordinates", "over_experts", "over_rounds", "total",
     "coordinates", "equal", "every", "experts", "implies", "points", "rounds", "steps",
-    "Algorithm", "Term", "t", "i", "k", "printed_as",
+    "Algorithm", "Paper", "Term", "t", "i", "k", "printed_as",
     "average", "newton_step", "normalised", "project", "summed",
 ]  # fmt: skip

@@ -13,6 +13,7 @@ def explain(
     ],
     all_lemmas: Annotated[bool, typer.Option("--all", help="Show every lemma under it.")] = False,
     code: Annotated[bool, typer.Option("--code", help="Show a learner's loops.")] = False,
+    budget: Annotated[float, typer.Option(help="Seconds for a claim with no evidence.")] = 20,
     as_json: JsonFlag = False,
 ) -> None:
     """Show a claim with its proof or its counterexample, or a learner's equations."""
@@ -21,7 +22,7 @@ def explain(
     from regretcheck import explanation
 
     with progress_bar("Checking") as progress:
-        result = explanation.explain(claim, all_lemmas, progress, code)
+        result = explanation.explain(claim, all_lemmas, progress, code, budget)
     if as_json:
         print_json(result.to_json())
     else:

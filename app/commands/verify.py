@@ -1,6 +1,7 @@
-"""`regretcheck verify`: which of the paper's claims hold?"""
+"""`regretcheck verify`: which of a paper's claims hold?"""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.text import Text
@@ -14,7 +15,10 @@ from regretcheck.commands.terminal import (
     progress_bar,
     report_file,
 )
-from regretcheck.core.output import check_all, write
+from regretcheck.core.output import check_all, check_room, write
+
+if TYPE_CHECKING:
+    from regretcheck.verification import Verification
 
 COLOURS = {
     "proved": "green",
@@ -27,24 +31,47 @@ COLOURS = {
 
 def verify(
     claims: Annotated[
-        list[str] | None, typer.Argument(metavar="[CLAIM]...", help="Default: the statements.")
+        list[str] | None,
+        typer.Argument(
+            metavar="[FILE.py | CLAIM...]",
+            help="Your own file, which is run, or claims. By default the built-in paper.",
+        ),
     ] = None,
     steps: Annotated[bool, typer.Option("--steps", help="Add each displayed line.")] = False,
     cited: Annotated[bool, typer.Option("--cited", help="Add other learners' bounds.")] = False,
     test: Annotated[int, typer.Option(min=0, help="Also try each claim on this many games.")] = 0,
-    seed: Annotated[int, typer.Option(help="For the games of --test.")] = 0,
+    budget: Annotated[float, typer.Option(help="Seconds for each claim with no evidence.")] = 20,
+    out: Annotated[Path, typer.Option(help="The folder for new witnesses.")] = Path(
+        "regretcheck-witnesses"
+    ),
+    seed: Annotated[int, typer.Option(help="For the search, and the games of --test.")] = 0,
     html: HtmlFile = None,
     latex: LatexFile = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Replay each proof and certify each counterexample, and print the verdicts."""
+    """Replay each proof, certify or look for each counterexample, and print the verdicts."""
     from regretcheck import verification
 
     page, source = report_file(html), report_file(latex)
-    check_all(page, source)
-    with progress_bar("Checking") as progress:
+    check_all(page, source, inputs=claims or ())
+    if any(".py" in name.lower() for name in claims or ()):
+        check_room(out)
+    with progress_bar("Checking") as report:
+        current = [""]
+
+        def progress(done: int, total: int) -> None:
+            report(done, total, current[-1])
+
         result = verification.verify(
-            *claims or (), steps=steps, cited=cited, test=test, seed=seed, progress=progress
+            *claims or (),
+            steps=steps,
+            cited=cited,
+            test=test,
+            seed=seed,
+            budget=budget,
+            out=out,
+            progress=progress,
+            announce=lambda claim: current.append(claim.id),
         )
         whole = verification.completed(result, progress) if html or latex else result
     table = Text(str(result))
@@ -61,8 +88,15 @@ def verify(
 
             write({source: erratum(whole)})
 
+    shown = result.to_json() if as_json else table
+    conclude(_exit_code(result, whole, cited), shown, save_reports, errors=result.ledger.unsaved)
+
+
+def _exit_code(result: "Verification", whole: "Verification", cited: bool) -> Exit:
+    """A refutation is a finding only where it is news."""
+    is_news = any(it.verdict == "refuted" and it.claim.witness is None for it in result)
+    if is_news or (whole.failed and not result.file):
+        return Exit.FINDING
     # The cited bounds that lack a proof count only where they are asked for by name.
-    counted = [f for f in result if f.claim.kind != "cited" or not cited]
-    undecided = any(finding.verdict == "undecided" for finding in counted)
-    code = Exit.FINDING if whole.failed else Exit.UNDECIDED if undecided else Exit.OK
-    conclude(code, result.to_json() if as_json else table, save_reports)
+    counted = (it for it in result if it.claim.kind != "cited" or not cited)
+    return Exit.UNDECIDED if any(it.verdict == "undecided" for it in counted) else Exit.OK

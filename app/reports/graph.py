@@ -1,6 +1,5 @@
 """What rests on what, read off the replayed proofs and the steps' premises."""
 
-from regretcheck.proofs.catalogue import PAPER
 from regretcheck.proofs.setting import GAME
 from regretcheck.reports.layout import Supports
 from regretcheck.verification import Verification
@@ -15,7 +14,7 @@ def errors(verification: Verification) -> Supports:
     for finding in verification:
         claim = finding.claim
         if claim.kind == "step" and claim.serves and not claim.id.endswith("-corrected"):
-            premises = {f.id for f in refuted if f.claim in PAPER.cited_by(claim)}
+            premises = {f.id for f in refuted if f.claim in verification.paper.cited_by(claim)}
             if premises or finding.counterexample:
                 supports[claim.id] = premises
                 supports.setdefault(claim.serves, set()).add(claim.id)

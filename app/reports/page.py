@@ -8,6 +8,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from regretcheck.core.games.gamefile import game_to_line
+from regretcheck.proofs.papers import Paper
+from regretcheck.proofs.printing import Printer
 from regretcheck.reports.typesetting import mathml
 
 NUMERICS = ("regretcheck", "sympy", "python-flint", "mpmath", "numpy", "numba")
@@ -17,6 +19,11 @@ def versions() -> str:
     return ", ".join(
         [*(f"{name} {version(name)}" for name in NUMERICS), f"Python {python_version()}"]
     )
+
+
+def algorithms_of(paper: Paper, printer: Printer) -> dict[str, list[str]]:
+    """Each one's definition, unless the paper explains its notation itself."""
+    return {it.name: it.printed(printer) for it in paper.learners if not paper.notation}
 
 
 def render(template: str, **values: Any) -> str:

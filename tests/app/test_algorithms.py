@@ -88,8 +88,8 @@ def test_a_witness_never_passes_it_off_as_the_built_in_learner_of_that_name():
     mine = Algorithm("ogd")
     mine.define(x(t + 1), x(t))
     game = search(learner=mine, bound="2*G*D*sqrt(T)", games=500, workers=1).game
-    with pytest.raises(InputError, match="your ogd"):
-        replay(game)
+    assert (replay(game).learner, replay(game).outcome) == ("your ogd", "violated")
+    assert regretcheck.run(game).learner == "your ogd"
 
 
 def test_the_commands_take_it_and_its_claims_from_a_file(command, tmp_path):
@@ -98,13 +98,14 @@ def test_the_commands_take_it_and_its_claims_from_a_file(command, tmp_path):
     options = "--games", 2000, "--workers", 1, "--out", "found.json"
     found = command("search", "mine.py:slow", *options)
     assert found.code == 1 and "float plays" not in found.out
-    assert "replay found.json --claim mine.py:slow" in found.out
-    assert command("replay", "found.json").code == 2  # A game file runs no code.
+    assert "replay found.json\n" in found.out
     assert command("replay", "found.json", "--claim", "mine.py:slow").code == 1
     assert command("run", "found.json", "--learner", "mine.py:amsgrad:a=D/3").code == 0
-    assert command("verify", "mine.py:bounded").code == 3
+    assert command("verify", "mine.py:bounded", "--budget", 1).code == 3
     assert "Did you mean slow" in command("search", "mine.py:sloe").err
     assert load_game(tmp_path / "found.json").learner is None
+    (tmp_path / "mine.py").write_text("open('ran', 'w')")
+    assert command("replay", "found.json").code == 1 and not (tmp_path / "ran").exists()
 
 
 def test_explain_prints_its_equations_and_its_loops(command):

@@ -119,7 +119,8 @@ def test_a_report_replaces_only_an_earlier_report(command, tmp_path, source):
 
 
 def test_prose_is_escaped_for_latex():
-    assert escaped("5% of A_t & η") == r"5\% of A$_ t $ \& \ensuremath{\eta}"
+    assert escaped("5% of A_t & η") == r"5\% of A$_{t}$ \& \ensuremath{\eta}"
+    assert escaped("my_file 名") == r"my\_file \ensuremath{?}"
 
 
 def test_the_erratum_is_ascii_and_has_every_false_claim(everything):

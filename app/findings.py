@@ -1,0 +1,140 @@
+"""A claim's verdict, with its evidence in the words and digits that every report uses."""
+
+import shlex
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from regretcheck.adversaries.replaying import Replay
+from regretcheck.core.games.gamefile import game_to_json
+from regretcheck.proofs.catalogue import algorithm_of, is_listed
+from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.kernel.replay import Checked
+from regretcheck.proofs.units import mismatches
+
+if TYPE_CHECKING:
+    from regretcheck.adversaries.search.result import SearchResult
+    from regretcheck.property_tests.properties import Exercise
+
+Verdict = Literal["proved", "refuted", "ambiguous", "undecided", "informal"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`failed` means that the claim came with evidence, and that the evidence did not check.
+
+    For a proof from hypotheses that are not a learner's own, `fit` says whether runs meet them.
+    A claim that came with no evidence has its `search`, and `witness` is the file of its find.
+    """
+
+    claim: Claim
+    verdict: Verdict
+    reason: str
+    failed: bool = False
+    replay: Checked | None = field(default=None, repr=False)
+    counterexample: Replay | None = field(default=None, repr=False)
+    exercise: "Exercise | None" = field(default=None, repr=False)
+    fit: str = ""
+    search: "SearchResult | None" = field(default=None, repr=False)
+    witness: str | None = None
+
+    @property
+    def headline(self) -> str:
+        """The verdict, and what it is about."""
+        if self.fit and self.verdict == "proved":
+            return f"proved from these hypotheses; {self.fit}"
+        learner = self.claim.learner or (self.counterexample and self.counterexample.learner)
+        return self.verdict + (f", for the learner {learner}" if learner else "")
+
+    @property
+    def id(self) -> str:
+        return self.claim.id
+
+    @property
+    def account(self) -> str:
+        """The counterexample in words."""
+        example = self.counterexample
+        assert example is not None
+        at = ", ".join(f"{role} = {value}" for role, value in example.place.items())
+        name = self.witness or self.claim.witness or "that the search found"
+        return (
+            f"The game {name} has T = {example.game.horizon} and meets Assumptions 1-3. "
+            + f"The parameters are {example.parameters}. " * bool(example.parameters)
+            + f"The regret is {example.regret}. {f'At {at} the' if at else 'The'} two sides are "
+            f"{example.sides()}, certified in ball arithmetic at {example.bits} bits."
+            + " That is about the float64 program."
+            * example.about_program
+        )
+
+    @property
+    def command(self) -> str:
+        """How to replay the counterexample, if it is in a file."""
+        claim, example = self.claim, self.counterexample
+        if self.witness and example:
+            return example.command(self.witness)
+        if claim.witness is None:
+            return ""
+        if is_listed(claim):
+            return shlex.join(["regretcheck", "replay", str(claim.witness), "--claim", claim.id])
+        return f"regretcheck.replay({str(claim.witness)!r}, claim)"
+
+    @property
+    def units(self) -> list[str]:
+        """Where those of a claim that is not proved, or of its algorithm, cannot agree."""
+        if self.verdict in ("proved", "informal"):
+            return []
+        algorithm = algorithm_of(self.claim.theory)
+        names = algorithm.parameter_names.items() if algorithm else ()
+        free = [name for name, it in names if it in self.claim.theory.over]
+        return [it.text for it in mismatches(algorithm, self.claim.statement, free)]
+
+    def rests_on(self, kind: str) -> list[str]:
+        """The names of the axioms, the hypotheses or the lemmas under the proof, at any depth."""
+        cited = self.replay.rests_on if self.replay else ()
+        return sorted(name for its_kind, name in cited if its_kind == kind)
+
+    def to_json(self) -> dict[str, Any]:
+        claim = self.claim
+        entry: dict[str, Any] = {
+            "id": claim.id,
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "headline": self.headline,
+            "failed": self.failed,
+            "title": claim.title,
+            "kind": claim.kind,
+            "learner": claim.learner,
+            "statement": None if claim.statement is None else str(claim.statement),
+            "serves": claim.serves,
+            "repairs": list(claim.repairs),
+            "reading": claim.reading,
+            "other_readings": [other.id for other in claim.other_readings],
+            "misprint": claim.misprint,
+            "witness": self.witness,
+            "units": self.units,
+        }
+        if search := self.search:
+            entry |= {it: getattr(search, it) for it in ("games", "ratio", "extreme")}
+        if self.replay:
+            entry["axioms"], entry["hypotheses"] = map(self.rests_on, ("axiom", "hypothesis"))
+            entry["lemmas"] = self.rests_on("lemma")
+        if example := self.counterexample:
+            entry["counterexample"] = {
+                "witness": self.witness or (claim.witness and str(claim.witness)),
+                "game": game_to_json(example.game),
+                "rounds": example.game.horizon,
+                "where": example.place,
+                "about_a_program": example.about_program,
+                "command": self.command,
+            } | {
+                it: getattr(example, it) for it in ("regret", "comparison", "left", "right", "bits")
+            }
+        if tested := self.exercise:
+            ratio = tested.ratio if tested.ratio != float("inf") else "inf"
+            entry["tests"] = {"games": tested.tried, "applicable": tested.met, "ratio": ratio}
+            entry["tests"]["violated"] = tested.violation is not None
+        return entry
+
+    def _repr_markdown_(self) -> str:
+        statement = self.claim._repr_latex_() or ""
+        about = self.headline.removeprefix(self.verdict) if self.fit else ""
+        return f"**{self.id}** is **{self.verdict}**{about}: {self.reason}\n\n{statement}"

@@ -1,0 +1,43 @@
+"""One line that gives pytest a test for each claim of a file."""
+
+import sys
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+
+from regretcheck.core.learners.loading import load_paper
+from regretcheck.ledger import DEFAULT_BUDGET, Ledger
+from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.errors import InputError
+
+
+def claim_tests(
+    file: str | PathLike[str],
+    budget: float = DEFAULT_BUDGET,
+    seed: int = 0,
+    out: str | PathLike[str] | None = None,
+) -> Callable[..., None]:
+    """Write `test_claims = claim_tests("mine.py")` in a test file, beside which it looks first.
+
+    A claim passes if it is proved, or refuted by the witness that it names. It fails if the search
+    finds a witness, or if its evidence does not check. An undecided one is skipped.
+    """
+    import pytest
+
+    beside = Path(sys._getframe(1).f_code.co_filename).parent / file
+    claims = load_paper(beside if beside.is_file() else file).claims
+    if not claims:
+        raise InputError(f"{file} makes no claim")
+    ledger = Ledger(budget, None if out is None else Path(out), seed)
+
+    @pytest.mark.parametrize("claim", claims, ids=[claim.id for claim in claims])
+    def test(claim: Claim, tmp_path_factory: pytest.TempPathFactory) -> None:
+        ledger.out = ledger.out or tmp_path_factory.mktemp("regretcheck")
+        finding = ledger.settle(claim)
+        is_found = finding.search and finding.search.outcome in ("refuted", "misbehaved")
+        if finding.failed or (is_found and finding.verdict != "ambiguous"):
+            pytest.fail(f"{finding.verdict}: {finding.reason}\n{finding.command}", pytrace=False)
+        if finding.verdict in ("undecided", "informal"):
+            pytest.skip(f"{finding.verdict}: {finding.reason}")
+
+    return test
