@@ -34,7 +34,7 @@ from regretcheck.core.runs.run import Progress, Run
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.equations import BadDefinition
 from regretcheck.proofs.bounds import conditions, parse_bound
-from regretcheck.proofs.catalogue import CLAIMS, algorithm_of, hand_written, is_listed
+from regretcheck.proofs.catalogue import CLAIMS, algorithm_of, claim_key, hand_written, is_listed
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.export.definitions import Definition
@@ -111,7 +111,7 @@ class Target:
         if is_named and definition.statement is not None:
             if game.bound is not None:
                 raise InputError("the game has both a bound and a statement: give --bound")
-            name = game.claim and ("your " * (game.claim in CLAIMS) + game.claim)
+            name = game.claim and ("your " * (claim_key(game.claim) in CLAIMS) + game.claim)
             hypotheses = Hypotheses(definition.hypotheses)
             target = Target.of(definition.statement, player)
             target = replace(target, claim_name=name, hypotheses=hypotheses)

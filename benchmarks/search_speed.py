@@ -2,7 +2,7 @@
 
     python benchmarks/search_speed.py
 
-Times are by the clock, on all cores, so use a quiet runner. A refutation is timed as a whole
+Times are by the clock, on all cores, so use a quiet machine. A refutation is timed as a whole
 command, after one run that fills numba's cache. The exit code is 1 if a target is missed.
 """
 

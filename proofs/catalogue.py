@@ -61,9 +61,13 @@ def is_listed(claim: Claim) -> bool:
     return bool(listed and (listed.statement, listed.theory) == (claim.statement, claim.theory))
 
 
+def claim_key(name: str) -> str:
+    """An id may be typed in any letter case, and with spaces or _ for the hyphens."""
+    return "-".join(name.lower().replace("_", " ").split())
+
+
 def find_claim(name: str, claims: Mapping[str, Claim] = CLAIMS) -> Claim:
-    """The claim with this id, in any letter case and with spaces or _ for the hyphens."""
-    key = name if name in claims else "-".join(name.lower().replace("_", " ").split())
+    key = name if name in claims else claim_key(name)
     if key not in claims:
         near = get_close_matches(key, claims, n=3)
         listing = (

@@ -30,7 +30,7 @@ from regretcheck.proofs.errors import InputError, Undecided
 SHRINKING_SHARE = 0.2  # of the time past the budget that a late hit may take
 TIDYING_SECONDS = 0.2  # past the budget, for the numbers of the tightest game
 PATIENCE = 12  # tasks that may fail to widen a narrow hit
-ORDINARY_SHARE, ORDINARY_SECONDS = 1 / 4, 5.0  # of the budget, to better an extreme finding
+ORDINARY_SHARE, ORDINARY_SECONDS = 1 / 4, 3.0  # of the budget, to better an extreme finding
 _COUNTS = "games", "seconds", "false_alarms"
 HOPELESS = 100  # tasks after which no game has met the hypotheses
 
@@ -52,8 +52,7 @@ def run_search(
     budget = budget or Budget()
 
     def stage(pins: Pins, allowance: Budget) -> tuple[SearchResult, Dispatcher]:
-        # A claim's scripts do not pickle.
-        scorer = Scorer(replace(target, claim=None), pins, budget.is_long)
+        scorer = Scorer(target, pins, budget.is_long)
         search = _Search(target, scorer, allowance, seed, progress)
         try:
             with threadpool_limits(1):  # On matrices as small as CMA-ES's, BLAS threads only spin.

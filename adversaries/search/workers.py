@@ -141,11 +141,10 @@ def _pack(scorer: Scorer) -> bytes:
     """A user's learner travels as code, since its file need not exist on another machine."""
     learner = scorer.target.learner
     learner = learner.factory if isinstance(learner, FromFile) else learner
+    target = replace(scorer.target, learner=learner, claim=None)  # A claim's scripts do not pickle.
     try:
         with _by_value([] if isinstance(learner, Algorithm) else _own_modules(learner)):
-            return cloudpickle.dumps(
-                replace(scorer, target=replace(scorer.target, learner=learner))
-            )
+            return cloudpickle.dumps(replace(scorer, target=target))
     except Exception as error:
         raise InputError(
             f"the learner cannot be sent to other processes ({error}): use --workers 1"
