@@ -27,6 +27,7 @@ from regretcheck.proofs.notation import substituted
 
 TIE_ATTEMPTS = 4  # no precision separates two equal sides, so stop well short of the budget
 TWINS = 2
+JUDGING_BITS = 128
 
 
 def certify(target: Target, game: Game, progress: Progress | None = None) -> Replay:
@@ -36,7 +37,7 @@ def certify(target: Target, game: Game, progress: Progress | None = None) -> Rep
     def attempt(arithmetic: Arb) -> Replay | None:
         nonlocal ties
         run = target.play(game, arithmetic, progress)
-        found = target.judge(run)
+        found = _judged(target, run)
         ties += found.outcome == "undecided"
         if found.outcome == "undecided" and not found.tried and ties < TIE_ATTEMPTS:
             return None
@@ -91,6 +92,15 @@ def why_outside(target: Target, game: Game) -> str:
         if (assessment := stand_in.assess(game)).outcome == "inapplicable":
             return assessment.reason
     return ""
+
+
+def _judged(target: Target, run: Run) -> Assessment:
+    """Most of a run's bits are gone by its end. Fewer decide as much, and take far less memory."""
+    if run.record is not None and not run.transcript and run.arithmetic.bits > JUDGING_BITS:
+        found = target.judge(replace(run, arithmetic=Arb(JUDGING_BITS)))
+        if found.outcome != "undecided":
+            return found
+    return target.judge(run)
 
 
 def _beyond_rounding(target: Target, game: Game, run: Run, violation: Assessment) -> Assessment:
