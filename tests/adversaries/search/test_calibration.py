@@ -52,4 +52,4 @@ def test_it_brings_repaired_close_to_its_bound():
     [pytest.param(c, marks=[pytest.mark.full] * (c.kind != "statement"), id=c.id) for c in PROVED],
 )
 def test_it_refutes_no_proved_claim(claim):
-    assert quick_search(claim, games=100).outcome == "nothing-found"
+    assert quick_search(claim, games=300).outcome == "nothing-found"

@@ -82,8 +82,10 @@ def test_a_batch_has_the_margins_of_its_single_games(claim, learner, long, domai
     games = [exact_game(batch[n : n + 1], scorer.decode(batch[n : n + 1]), pins) for n in range(20)]
     assert scorer.batched
     alone = np.array([target.assess(game).margin for game in games])
-    # A margin is relative, so the point of the largest gap need not have the largest margin.
-    assert margins == pytest.approx(alone, abs=1e-2 if claim == "lemma-4" else 1e-4)
+    if claim == "lemma-4":  # It is nearly an identity, and one game is tried at more points.
+        assert np.median(abs(margins - alone)) < 1e-4 and all(margins <= alone + 1e-4)
+    else:
+        assert margins == pytest.approx(alone, abs=1e-4)
     assert list(margins > 0) == list(alone > 0)
 
 
