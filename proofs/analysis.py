@@ -109,7 +109,7 @@ def ln_lower_bound(a: Term, _: Fact) -> Fact:
     return qed(ln_concave(1, a), ln_of_exp(0, 1, exp_of_zero(0)))
 
 
-@lemma(reals(lambda a: implies(a >= 1, ln(a) >= 0)))
+@lemma(reals(lambda a: implies(a >= 1, ln(a) >= 0)), evident=True)
 def ln_nonnegative(a: Term, large: Fact) -> Fact:
     have(a > 0, large)
     return qed(ln_lower_bound(a), large / a)
@@ -184,6 +184,19 @@ def sqrt_monotone(a: Term, b: Term, order: Fact, sign: Fact) -> Fact:
     return compare_by_squares(sqrt(a), sqrt(b), [], [sqrt_squared(a), sqrt_squared(b), order])
 
 
+@lemma(reals(lambda a, b: implies(equal(b**2, a), b >= 0, equal(sqrt(a), b))))
+def sqrt_of_square(a: Term, b: Term, squared: Fact, _: Fact) -> Fact:
+    have(a >= 0, squared, square(b))
+    sides = (sqrt(a), b), (b, sqrt(a))
+    both = (compare_by_squares(*pair, [], [sqrt_squared(a), squared]) for pair in sides)
+    return antisymmetry(sqrt(a), b, *both)
+
+
+@lemma(reals(lambda a: implies(a**2 <= 0, equal(a, 0))))
+def square_vanishes(a: Term, small: Fact) -> Fact:
+    return antisymmetry(a, 0, *(compare_by_squares(side, 0, [], small) for side in (a, -a)))
+
+
 @lemma(reals(lambda a, b: implies(a >= 0, b > 0, (b - a) / sqrt(b) <= 2 * (sqrt(b) - sqrt(a)))))
 def sqrt_increment(a: Term, b: Term, *_: Fact) -> Fact:
     return qed([hint / sqrt(b) for hint in (square(sqrt(b) - sqrt(a)), *map(sqrt_squared, (a, b)))])
@@ -208,3 +221,24 @@ def max_bounds(a: Term, b: Term) -> Fact:
         lambda order: [larger(a, b).left, order],
         lambda order: [larger(b, a, order).right, order],
     )
+
+
+def _sign_of_max(op: str, side: int) -> None:
+    def statement(a: Term, b: Term) -> Term:
+        return implies(*(Term(op, coerce(0), it) for it in ((a, b)[side], maximum(a, b))))
+
+    name = f"max-{'positive' if op == 'lt' else 'nonnegative'}-by-{('first', 'second')[side]}"
+
+    @lemma(reals(statement), name, evident=True)
+    def _(a: Term, b: Term, sign: Fact) -> Fact:
+        bounds = max_bounds(a, b)
+        return qed(sign, (bounds.left, bounds.right)[side])
+
+
+for _op, _side in ("lt", 0), ("lt", 1), ("le", 0), ("le", 1):
+    _sign_of_max(_op, _side)
+
+
+@lemma(reals(lambda a: maximum(a, -a) >= 0), evident=True)
+def abs_nonnegative(a: Term) -> Fact:
+    return qed(max_bounds(a, -a).left, max_bounds(a, -a).right)

@@ -114,6 +114,11 @@ def partial_bound(t: Term, _: Fact, j: Term) -> Fact:
     return qed(summand_below_sum(lambda n: g(t, n) ** 2, 1, d, j), gradient_bound(t))
 
 
+@GAME.lemma(points(lambda u, w: coordinates(lambda j: (u(j) - w(j)) ** 2 <= D**2)))
+def coordinate_distance(u: Term, w: Term, j: Term) -> Fact:
+    return qed(summand_below_sum(lambda n: (u(n) - w(n)) ** 2, 1, d, j), assumption_2(u, w))
+
+
 def linearised(t: Term, u: Term) -> Term:
     return dot(g(t), minus(x(t), u))
 

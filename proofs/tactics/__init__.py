@@ -1,7 +1,17 @@
 """Tactics turn a script into a proof's data. They are not trusted: the kernel replays the data."""
 
 from regretcheck.proofs.tactics.combination import Stuck
-from regretcheck.proofs.tactics.reasoning import Fact, Hint, axiom, goal, have, prove, qed, square
+from regretcheck.proofs.tactics.reasoning import (
+    Fact,
+    Hint,
+    axiom,
+    cite,
+    goal,
+    have,
+    prove,
+    qed,
+    square,
+)
 from regretcheck.proofs.tactics.structure import (
     by_cases,
     by_contradiction,
@@ -22,6 +32,7 @@ __all__ = [
     "by_cases",
     "by_contradiction",
     "by_induction",
+    "cite",
     "congruent",
     "exhibit",
     "goal",

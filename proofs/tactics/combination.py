@@ -4,10 +4,12 @@ Equations that define an atom, and the equations q·(1/q) = 1, eliminate that at
 What is left is a linear system in the hints' coefficients.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from math import prod
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from sympy import QQ
@@ -15,13 +17,29 @@ from sympy.polys.matrices import DomainMatrix
 
 from regretcheck.proofs.kernel.certificates import Polynomials, atoms
 from regretcheck.proofs.kernel.terms import Term, coerce
+from regretcheck.proofs.printing import Printer
 
 
 class Stuck(Exception):
-    """A tactic could not do what its script asked. Most are caught, so terms are printed late."""
+    """A tactic could not do what its script asked. Most are caught, so terms are printed late.
+
+    `names` are the script's own for its variables, and `place` is its file and line. `reasons` are
+    the functions whose hints fell short. `needed` is the inequality that was not found, with all
+    that it was to follow from. For a sum over the rounds, that is `one_round` for this `potential`.
+    """
+
+    names: Mapping[Term, str] = MappingProxyType({})
+    place = ""
+    reasons: tuple[Any, ...] = ()
+    needed: Term | None = None
+    potential: Term | None = None
+    one_round: Term | None = None
 
     def __str__(self) -> str:
-        return " ".join(map(str, self.args))
+        printer = Printer()
+        printer.names.update(self.names)
+        words = (printer(it) if isinstance(it, Term) else str(it) for it in self.args)
+        return f"{self.place}: " * bool(self.place) + " ".join(words)
 
 
 class Summand(NamedTuple):
@@ -38,67 +56,85 @@ ONE = coerce(1)
 
 def combine(goal: Term, hints: Sequence[Summand], inverses: dict[Term, Term]) -> list[Summand]:
     """A certificate for the goal. `inverses` maps each atom 1/q to its equation."""
-    definitions, hints = _definitions(hints, inverses)
-    hints = sorted(hints, key=lambda hint: not hint.vanishes)
+    equations = [it.facts[0] for it in hints if it.multiplier is ONE and len(it.facts) == 1]
+    definitions = eliminating(equations, inverses)
+    spent = {Summand(ONE, (equation,)) for equation in definitions.values()}
+    hints = sorted((it for it in hints if it not in spent), key=lambda hint: not hint.vanishes)
     if goal.op != "eq":
         hints.append(Summand(ONE, ()))
-    parts = [goal, *definitions.values(), *(x for m, facts in hints for x in (m, *facts))]
-    generators = atoms(parts)
-    read = Polynomials(generators)
-    columns = [read(m) * prod(map(read, facts)) for m, facts in hints]
-
-    reduced = [read(goal), *columns]
+    generators, read = _reader(goal, hints, definitions)
+    reduced = [read(goal), *(_product(hint, read) for hint in hints)]
     for atom in definitions:
         reduced, _ = _eliminate(reduced, atom, definitions[atom], read)
     weights = _weights(goal, reduced[0], reduced[1:], hints, generators)
-    used = [(w, hint, col) for w, hint, col in zip(weights, hints, columns, strict=True) if w]
-    summands = [Summand(_fraction(w) * hint.multiplier, hint.facts) for w, hint, _ in used]
+    weighted = zip(weights, hints, strict=True)
+    used = [Summand(fraction(w) * hint.multiplier, hint.facts) for w, hint in weighted if w]
+    return completed(goal, used, definitions)
 
-    rest, scale = read(goal) - sum(column * w for w, _, column in used), read.ring.one
+
+def completed(
+    goal: Term, summands: Sequence[Summand], definitions: dict[Term, Term]
+) -> list[Summand]:
+    """The summands, and the multiples of the definitions that make up the rest of the goal."""
+    generators, read = _reader(goal, summands, definitions)
+    rest, scale = read(goal) - sum(_product(it, read) for it in summands), read.ring.one
+    whole = [*summands]
     for atom, equation in definitions.items():
         (smaller,), factor = _eliminate([rest], atom, equation, read)
         if cofactor := (rest - factor * smaller).exquo(read(equation)):
-            summands.append(Summand(_as_term(scale * cofactor, generators), (equation,)))
+            whole.append(Summand(_as_term(scale * cofactor, generators), (equation,)))
         rest, scale = smaller, scale * factor
-    return summands
+    if rest:
+        raise Stuck(goal, "is not the sum that was found for it")
+    return whole
 
 
-def _definitions(
-    hints: Sequence[Summand], inverses: dict[Term, Term]
-) -> tuple[dict[Term, Term], list[Summand]]:
-    """The equations that eliminate an atom, each before those it mentions, and the other hints."""
-    equations = dict(inverses)
-    mentions = {atom: atoms(atom.args) for atom in inverses}
-    others = []
-    for hint in hints:
-        if hint.vanishes and hint.multiplier is ONE and len(hint.facts) == 1:
-            name, value = hint.facts[0].args
-            if atoms([name]) == [name] and name not in equations:
-                extended = {**mentions, name: atoms([value])}
-                try:
-                    TopologicalSorter(extended).prepare()
-                except CycleError:
-                    pass
-                else:
-                    equations[name], mentions = hint.facts[0], extended
-                    continue
-        others.append(hint)
+def eliminating(formulas: Iterable[Term], relations: dict[Term, Term]) -> dict[Term, Term]:
+    """For each atom the equation that eliminates it, before those of the atoms that it mentions.
+
+    These are the `relations` of inverses and roots, and each formula `atom = value` that is the
+    first for its atom and closes no cycle.
+    """
+    equations = dict(relations)
+    mentions = {atom: atoms(atom.args) for atom in relations}
+    for formula in formulas:
+        name, value = formula.args
+        if formula.op == "eq" and atoms([name]) == [name] and name not in equations:
+            extended = {**mentions, name: atoms([value])}
+            with suppress(CycleError):
+                TopologicalSorter(extended).prepare()
+                equations[name], mentions = formula, extended
     order = reversed([*TopologicalSorter(mentions).static_order()])
-    return {atom: equations[atom] for atom in order if atom in equations}, others
+    return {atom: equations[atom] for atom in order if atom in equations}
+
+
+def _reader(
+    goal: Term, summands: Sequence[Summand], definitions: dict[Term, Term]
+) -> tuple[list[Term], Polynomials]:
+    parts = [goal, *definitions.values(), *(x for m, facts in summands for x in (m, *facts))]
+    generators = atoms(parts)
+    return generators, Polynomials(generators)
+
+
+def _product(summand: Summand, read: Polynomials) -> Any:
+    return read(summand.multiplier) * prod(map(read, summand.facts))
 
 
 def _eliminate(
     polynomials: list[Any], atom: Term, equation: Term, read: Polynomials
 ) -> tuple[list[Any], Any]:
-    """Polynomials free of the atom that, times one common factor, equal the given ones."""
-    z = read(atom)
+    """Polynomials that, times one common factor, equal the given ones. They are free of the atom,
+    or linear in it if it is a root.
+    """
+    z, factor = read(atom), read.ring.one
     degree = max(0, *(polynomial.degree(z) for polynomial in polynomials))
+    value, exponents = read(equation.args[1]), range(degree + 1)
     if equation.args[0] is atom:
-        powers = [read(equation.args[1]) ** n if n else 1 for n in range(degree + 1)]
-        factor = read.ring.one
+        powers = [value**n if n else 1 for n in exponents]
+    elif atom.op == "sqrt":
+        powers = [(value ** (n // 2) if n > 1 else 1) * z ** (n % 2) for n in exponents]
     else:
-        powers = [read(atom.args[0]) ** (degree - n) for n in range(degree + 1)]
-        factor = z**degree
+        powers, factor = [read(atom.args[0]) ** (degree - n) for n in exponents], z**degree
     if degree == 0:
         return polynomials, factor
     return [sum(p.coeff_wrt(z, n) * x for n, x in enumerate(powers)) for p in polynomials], factor
@@ -113,30 +149,40 @@ def _weights(
         first = [hint.vanishes for hint in hints].index(False)
         weights[first], target = QQ(1), -columns[first]
         columns = [*columns[:first], target * 0, *columns[first + 1 :]]
-    table = [*columns, target]
-    rows = [[p.get(monomial, QQ(0)) for p in table] for monomial in set().union(*table)]
-    echelon, pivots = DomainMatrix(rows, (len(rows), len(table)), QQ).rref()
-    if len(columns) in pivots:
-        legend = ", ".join(f"a{n} = {atom}" for n, atom in enumerate(generators))
-        offered = "".join(f"\n  {column}" for column in columns)
-        raise Stuck(f"{goal}\nneeds\n  {target}\nas a combination of{offered}\nwhere {legend}")
-    for row, pivot in zip(echelon.to_list(), pivots, strict=False):
-        weights[pivot] = row[-1]
+    solution = solved(columns, target)
+    if solution is None:
+        offered = {monomial for column in columns for monomial in column}
+        lacking = target.ring.from_dict({m: c for m, c in target.items() if m not in offered})
+        why = ["None of them has", _as_term(lacking, generators)] if lacking else []
+        raise Stuck(goal, "is no combination of its hints" + "." * bool(why), *why)
+    weights = [fixed + found for fixed, found in zip(weights, solution, strict=True)]
     for weight, hint in zip(weights, hints, strict=True):
         if weight < 0 and not hint.vanishes:
-            facts = " times ".join(map(str, hint.facts)) or "a constant or a square"
-            raise Stuck(f"{goal}\nwould need {weight} times {facts}")
+            raise Stuck(goal, f"would need {weight} times", *hint.facts[:1] or [hint.multiplier])
+        if weight and goal.op == "eq" and not hint.vanishes:
+            raise Stuck(goal, "is an equation, and one of its hints is an inequality")
     return weights
 
 
-def _fraction(rational: Any) -> Fraction:
+def solved(columns: Sequence[Mapping[Any, Any]], target: Mapping[Any, Any]) -> list[Any] | None:
+    """Rational weights with which the columns add up to the target, if there are any."""
+    table = [*columns, target]
+    rows = [[QQ.convert(p.get(row, 0)) for p in table] for row in set().union(*table)]
+    echelon, pivots = DomainMatrix(rows, (len(rows), len(table)), QQ).rref()
+    if len(columns) in pivots:
+        return None
+    found = {pivot: row[-1] for row, pivot in zip(echelon.to_list(), pivots, strict=False)}
+    return [found.get(n, QQ(0)) for n in range(len(columns))]
+
+
+def fraction(rational: Any) -> Fraction:
     return Fraction(int(rational.numerator), int(rational.denominator))
 
 
 def _as_term(polynomial: Any, generators: list[Term]) -> Term:
     def monomial(powers: tuple[int, ...], coefficient: Any) -> Term:
         factors = (atom**n for atom, n in zip(generators, powers, strict=False) if n)
-        return prod(factors, start=coerce(_fraction(coefficient)))
+        return prod(factors, start=coerce(fraction(coefficient)))
 
     def balanced(terms: list[Term]) -> Term:
         half = len(terms) // 2

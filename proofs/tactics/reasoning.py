@@ -39,6 +39,7 @@ _GOAL: ContextVar[Term] = ContextVar("goal")
 # A fact, a hint, a term of evident sign, or a list of these. For a goal under ∀ or ⟹, a function
 # from the variables and premises to any of them.
 Reason = Any
+Finder = Callable[[Term, Sequence["Hint"]], "Fact"]
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,17 @@ def axiom(name: str) -> Callable[..., Fact]:
     return cited(Citation("axiom", name, AXIOMS[name]))
 
 
+def cite(name: str) -> Callable[..., Fact]:
+    """A hypothesis, a lemma or an axiom by the name that `explain` gives it."""
+    from regretcheck.proofs.finder.invariants import learn_invariants
+
+    def instance(*arguments: Reason) -> Fact:
+        learn_invariants()
+        return DRAFT.get().theory.cite(name)(*arguments)
+
+    return instance
+
+
 def goal() -> Term:
     """What the enclosing script or function has to prove."""
     return _GOAL.get()
@@ -146,7 +158,9 @@ def prove(statement: Term, reason: Reason, *introduced: Term | Fact) -> Fact:
 
     if statement.op == "forall":
         name = fresh(statement.args[0].sort[0])
-        body = statement.args[0](name)
+        body, code = statement.args[0](name), getattr(reason, "__code__", None)
+        own = code.co_varnames[: code.co_argcount][len(introduced) :] if code else ()
+        draft.christen(name, next((it for it in own[:1] if it[0] != "_"), statement))
 
         def fixed(_: int) -> int:
             if not _is_guarded(statement):
@@ -159,16 +173,32 @@ def prove(statement: Term, reason: Reason, *introduced: Term | Fact) -> Fact:
         return Fact.at(draft.scope(premise, lambda n: introduce(rest, Fact.at(draft.assume(n)))))
     token = _GOAL.set(statement)
     try:
-        return have(statement, reason(*introduced))
+        hints = reason(*introduced)
+        try:
+            return have(statement, hints)
+        except Stuck as stuck:
+            stuck.reasons = (*stuck.reasons, reason)
+            raise
     finally:
         _GOAL.reset(token)
 
 
 def have(statement: Term, *reasons: Reason) -> Fact:
-    """State a line, and derive it from these facts and hints."""
+    """State a line, and derive it. Where the hints fall short, the finder looks further."""
+    from regretcheck.proofs.finder import find  # It builds on lemmas that are proved with `have`.
+
+    return _stated(statement, reasons, find)
+
+
+def add_up(statement: Term, *reasons: Reason) -> Fact:
+    """As `have`, but from the hints alone."""
+    return _stated(statement, reasons, None)
+
+
+def _stated(statement: Term, reasons: Iterable[Reason], find: Finder | None) -> Fact:
     draft = DRAFT.get()
     hints = [_signed(hint) if isinstance(hint, Term) else hint for hint in _flattened(reasons)]
-    return Fact.at(draft.show(_derive(draft, statement, hints)))
+    return Fact.at(draft.show(_derive(draft, statement, hints, find)))
 
 
 def _flattened(reasons: Iterable[Reason]) -> Iterable[Hint | Term]:
@@ -176,26 +206,38 @@ def _flattened(reasons: Iterable[Reason]) -> Iterable[Hint | Term]:
         yield from _flattened(reason) if isinstance(reason, list | tuple) else [reason]
 
 
-def _derive(draft: Routine, statement: Term, hints: Sequence[Hint]) -> int:
+def _derive(draft: Routine, statement: Term, hints: Sequence[Hint], find: Finder | None) -> int:
     if statement in draft.known:
         return draft.known[statement]
     if found := untidy_index(statement):
-        line = _derive(draft, replace(statement, *found), hints)
+        line = _derive(draft, replace(statement, *found), hints, find)
         return draft.exchange(line, statement, *found)
     if statement.op == "and":
         hints = [hint for hint in hints if hint.facts not in {(half,) for half in statement.args}]
-        return draft.infer("both", [_derive(draft, half, hints) for half in statement.args])
+        return draft.infer("both", [_derive(draft, half, hints, find) for half in statement.args])
+    try:
+        return _from_hints(draft, statement, hints)
+    except Stuck as with_hints:
+        if find is None:
+            raise
+        try:
+            return find(statement, hints).line
+        except Stuck as without:
+            without.args = with_hints.args if hints else without.args
+            raise without from None
+
+
+def _from_hints(draft: Routine, statement: Term, hints: Sequence[Hint]) -> int:
     if statement.op not in COMPARISONS:
         return draft.evident(statement)
     if not hints:
         with suppress(Stuck):
             return draft.evident(statement)
     for fact in (fact for hint in hints for fact in hint.facts if fact.op not in COMPARISONS):
-        raise Stuck(f"{fact} is not a comparison, so it cannot be a hint for {statement}")
+        raise Stuck(fact, "is not a comparison, so it cannot be a hint for", statement)
     distributed, inverses = _routine_equations(draft, statement, hints)
     given = [Summand(hint.multiplier, hint.facts) for hint in (*distributed, *hints)]
-    summands = combine(statement, given, inverses)
-    return draft.certify(statement, [(m, [draft.known[f] for f in facts]) for m, facts in summands])
+    return draft.sum_up(statement, combine(statement, given, inverses))
 
 
 def _routine_equations(

@@ -1,11 +1,12 @@
 """The steps that a reader takes for granted: index ranges, signs, and t + 1 − 1 = t."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
-from itertools import combinations
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from regretcheck.proofs.kernel.axioms import AXIOMS
 from regretcheck.proofs.kernel.certificates import Polynomials, atoms
@@ -19,9 +20,12 @@ from regretcheck.proofs.kernel.terms import (
     fresh,
     function,
 )
-from regretcheck.proofs.notation import match, replace, subterms
-from regretcheck.proofs.tactics.combination import Stuck
+from regretcheck.proofs.notation import conjuncts, match, replace, subterms
+from regretcheck.proofs.tactics.combination import Stuck, fraction
 from regretcheck.proofs.tactics.draft import Draft
+
+if TYPE_CHECKING:
+    from regretcheck.proofs.tactics.theory import Theory
 
 ZERO = coerce(0)
 MOST_RANGE_FACTS = 3
@@ -36,12 +40,32 @@ class Citation(NamedTuple):
 class Routine(Draft):
     """A draft that discharges side conditions itself, from what is known and the background."""
 
-    def __init__(self, background: Sequence[Citation]) -> None:
+    def __init__(self, background: Sequence[Citation], theory: Theory) -> None:
         super().__init__()
-        self._background = background
+        self.theory = theory
+        self.potential: Term | None = None  # one that the author suggests, in t and `best`
+        self.accounts: list[Any] = []  # what the finder has to say of the steps that it found
+        self.background: list[Citation] = []
+        self._assumed: dict[Term, None] = {}  # the general assumptions of any scope so far
+        self._unfolding: set[Term] = set()
+        self._lower_bounds: dict[Term, dict[Term, None]] = {}  # atom = value, or value ≤ atom
+        self._ranges: set[Term] = set()  # the comparisons of integers
+        self.learn(background)
+
+    def learn(self, background: Sequence[Citation]) -> None:
         for citation in background:
+            self.background += [citation] * (citation not in self.background)
             if citation.formula.op != "forall":
                 self.cite(citation)
+
+    def write(self, step: Step, formula: Term) -> int:
+        if formula.op in COMPARISONS and (formula.op == "eq" or step.rule != "certificate"):
+            subject = formula.args[formula.op != "eq"]
+            if subject.op in ("apply", "symbol", "variable") and subject.sort != INT:
+                self._lower_bounds.setdefault(subject, {})[formula] = None
+        if formula.op == "le" and step.rule != "certificate" and _linear(formula):
+            self._ranges.add(formula)
+        return super().write(step, formula)
 
     def cite(self, citation: Citation) -> int:
         return self.write(Step(citation.kind, name=citation.name), citation.formula)
@@ -62,8 +86,9 @@ class Routine(Draft):
         return line
 
     def assume(self, line: int) -> int:
-        """Note what an assumption m < n means for integers."""
+        """Note what an assumption m < n means for integers, and keep a general one at hand."""
         formula = self.formulas[line]
+        self._assumed |= dict.fromkeys(it for it in conjuncts(formula) if it.op == "forall")
         if formula.op == "lt" and formula.args[0].sort == INT:
             self.axiom("integer-gap", *formula.args)
         return line
@@ -90,6 +115,17 @@ class Routine(Draft):
         """A line that says 0 < term, or failing that 0 ≤ term."""
         if (term > ZERO) in self.known:
             return self.known[term > ZERO]
+        weak = []
+        for way in self._sign_by_form, self._sign_from_below, self._sign_by_bound:
+            with suppress(Stuck):
+                if self.formulas[line := way(term)].op == "lt":
+                    return line
+                weak.append(line)
+        if not weak:
+            raise Stuck(term >= ZERO, "is not evident")
+        return weak[0]
+
+    def _sign_by_form(self, term: Term) -> int:
         form = term.args[0] if term.op == "real" else term
         is_linear = _linear(term) is not None
         if form.op == "mul" or (form.op == "add" and not is_linear):
@@ -111,33 +147,57 @@ class Routine(Draft):
             return self.certify(term > ZERO if all(strict) else term >= ZERO, [(1, signs)])
         return self.certify(term > ZERO if any(strict) else term >= ZERO, [(1, [s]) for s in signs])
 
+    def _sign_from_below(self, term: Term) -> int:
+        """From the sign of what the term equals or exceeds."""
+        bounds = (it for it in self._lower_bounds.get(term, ()) if it in self.known)
+        bound = next((it for it in bounds if it.args[0] is not ZERO), None)
+        if bound is None or term in self._unfolding:
+            raise Stuck(term, "has no known bound")
+        self._unfolding.add(term)
+        try:
+            sign = self.sign(coerce(bound.args[bound.op == "eq"]))
+        finally:
+            self._unfolding.remove(term)
+        goal = term > ZERO if "lt" in (self.formulas[sign].op, bound.op) else term >= ZERO
+        return self.certify(
+            goal, [(1, [sign]), (-1 if bound.op == "eq" else 1, [self.known[bound]])]
+        )
+
+    def _sign_by_bound(self, term: Term) -> int:
+        """From one known comparison, as 0 < 1 − β is from β < 1."""
+        wanted = _affine(term) or {}
+        is_constant = all(it is None or not it.args for it in wanted)
+        for formula, line in self.known.items() if wanted and is_constant else ():
+            gap = _affine(formula) if formula.op in ("le", "lt") else None
+            if gap and gap.keys() - {None} == wanted.keys() - {None} != set():
+                (ratio, *others) = {wanted[it] / gap[it] for it in gap if it is not None}
+                slack = wanted.get(None, 0) - ratio * gap.get(None, 0)
+                if ratio > 0 and not others and (slack > 0 or (slack, formula.op) == (0, "lt")):
+                    summands = [(ratio, [line]), (slack, [])]
+                    return self.certify(term > ZERO, summands[: 1 + bool(slack)])
+                if ratio > 0 and not others and slack == 0:
+                    self.certify(term >= ZERO, [(ratio, [line])])
+                    break
+        if (term >= ZERO) not in self.known:
+            raise Stuck(term, "has no known bound")
+        return self.known[term >= ZERO]
+
     def _by_ranges(self, goal: Term) -> int:
         """Add up a few known comparisons of integers until only a constant is missing."""
-        wanted = _linear(goal) or {}
-        ranges = {
-            line: gap
-            for formula, line in self.known.items()
-            if formula.op == "le" and self.steps[line].rule != "certificate"
-            if (gap := _linear(formula))
-        }
-        sizes = range(1 if goal.op == "eq" else MOST_RANGE_FACTS + 1)
-        for lines in (chosen for size in sizes for chosen in combinations(ranges, size)):
-            rest = dict(wanted)
-            for line in lines:
-                for atom, coefficient in ranges[line].items():
-                    rest[atom] = rest.get(atom, 0) - coefficient
-            slack = rest.pop(None, Fraction(0))
-            enough = {"le": slack >= 0, "lt": slack > 0, "eq": slack == 0}[goal.op]
-            if enough and not any(rest.values()):
-                summands = [(Fraction(1), [line]) for line in lines]
-                return self.certify(goal, [*summands, (slack, [])] if slack else summands)
-        raise Stuck(goal, "is not evident")
+        known = (it for layer in self.known.maps for it in self._ranges & layer.keys())
+        ranges = () if goal.op == "eq" else tuple(sorted(known, key=self.known.__getitem__))
+        if (found := _added_up(goal, ranges)) is None:
+            raise Stuck(goal, "is not evident")
+        summands = [(Fraction(1), [self.known[it]]) for it in found[0]]
+        return self.certify(goal, [*summands, (found[1], [])] if found[1] else summands)
 
     def _from_background(self, goal: Term) -> int:
-        for citation in self._background:
+        assumed = (Citation("known", "", it) for it in self._assumed if it in self.known)
+        for citation in *self.background, *assumed:
             names, conclusion = _conclusion(citation.formula)
-            if (values := match(conclusion, goal)) is not None:
-                with suppress(Stuck):
+            values = match(conclusion, goal)
+            if values is not None and all(values.get(it, it) is it for it in citation.formula.free):
+                with suppress(Stuck, KeyError):
                     return self.instance(citation, [values[name] for name in names])
         raise Stuck(goal, "is not evident")
 
@@ -155,6 +215,28 @@ class Routine(Draft):
         return self.infer("rewrite", [self.certify(equation, []), line], predicate)
 
 
+@lru_cache(4096)
+def _added_up(goal: Term, ranges: tuple[Term, ...]) -> tuple[tuple[Term, ...], Fraction] | None:
+    """The fewest ranges whose gaps make up the goal's but for a constant, and that constant."""
+
+    def complete(rest: Mapping[Term | None, Any], used: tuple[Term, ...], most: int) -> Any:
+        atom = next((it for it, c in rest.items() if c and it is not None), None)
+        if atom is None:
+            slack = rest.get(None, Fraction(0))
+            enough = {"le": slack >= 0, "lt": slack > 0, "eq": slack == 0}[goal.op]
+            return (used, slack) if enough else None
+        for formula in ranges if len(used) < most else ():
+            gap = _linear(formula) or {}
+            if atom in gap and (gap[atom] > 0) == (rest[atom] > 0):
+                less = {it: rest.get(it, 0) - gap.get(it, 0) for it in (*rest, *gap)}
+                if found := complete(less, (*used, formula), most):
+                    return found
+        return None
+
+    attempts = (complete(_linear(goal) or {}, (), most) for most in range(1, MOST_RANGE_FACTS + 1))
+    return next(filter(None, attempts), None)
+
+
 @cache
 def _conclusion(formula: Term) -> tuple[list[Term], Term]:
     names = []
@@ -168,17 +250,29 @@ def _conclusion(formula: Term) -> tuple[list[Term], Term]:
 
 
 @cache
-def _linear(term: Term) -> dict[Term | None, Fraction] | None:
-    """The coefficients of a term or a gap, if it is linear in integers. None keys the constant."""
+def _affine(term: Term) -> dict[Term | None, Fraction] | None:
+    """The coefficients of a term or a gap, if it is linear in its atoms. None keys the constant."""
     generators = atoms([term])
     polynomial = Polynomials(generators)(term)
     if not polynomial.is_linear:
         return None
-    coefficients = {
-        generators[powers.index(1)] if any(powers) else None: Fraction(str(coefficient))
+    return {
+        generators[powers.index(1)] if any(powers) else None: fraction(coefficient)
         for powers, coefficient in polynomial.items()
     }
-    return coefficients if all(a is None or a.sort == INT for a in coefficients) else None
+
+
+@cache
+def _linear(term: Term) -> dict[Term | None, Fraction] | None:
+    """The same, if each atom is an integer."""
+    coefficients = _affine(term)
+    return coefficients if all(a is None or a.sort == INT for a in coefficients or ()) else None
+
+
+def tidied(term: Term) -> Term:
+    while found := untidy_index(term):
+        term = replace(term, *found)
+    return term
 
 
 @cache

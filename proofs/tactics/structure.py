@@ -25,7 +25,10 @@ def termwise(statement: Term, reason: Callable[[Term], Reason] = lambda _: []) -
 
     The range is that of the first sum. A sum that multiplies another stays whole.
     """
-    low, high, _ = next(atom for atom in atoms([statement]) if atom.op == "sum").args
+    sums = [atom for atom in atoms([statement]) if atom.op == "sum"]
+    if not sums:
+        raise Stuck(statement, "has no sum")
+    low, high, _ = sums[0].args
 
     def has_sum(term: Term) -> bool:
         return any(atom.op == "sum" and atom.args[:2] == (low, high) for atom in atoms([term]))
@@ -33,7 +36,7 @@ def termwise(statement: Term, reason: Callable[[Term], Reason] = lambda _: []) -
     def summand(term: Term, n: Term) -> Term:
         if not has_sum(term):
             if term is not ZERO:
-                raise Stuck(f"{term} is not a sum over the range of {statement}")
+                raise Stuck(term, "is not a sum over the range of", statement)
             return term
         if term.op == "mul":
             a, b = term.args

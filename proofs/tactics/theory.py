@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from regretcheck.proofs.errors import BadDefinition, Undecided
+from regretcheck.proofs.kernel.axioms import AXIOMS
 from regretcheck.proofs.kernel.replay import Kernel, Proof
-from regretcheck.proofs.kernel.terms import Term, require
+from regretcheck.proofs.kernel.terms import Rejected, Term, require
+from regretcheck.proofs.tactics.combination import Stuck
 from regretcheck.proofs.tactics.reasoning import DRAFT, Fact, Reason, cited, prove
 from regretcheck.proofs.tactics.routine import Citation, Routine
 
@@ -18,20 +25,62 @@ if TYPE_CHECKING:
 Script = Callable[..., Reason]
 
 
+class Written(NamedTuple):
+    """A proof, the finder's accounts of the steps that it found, and the variables' names."""
+
+    proof: Proof
+    accounts: list[Any]
+    names: dict[Term, str]
+
+
 @dataclass(frozen=True)
 class Lemma:
     statement: Term
-    script: Script
+    script: Reason
     background: tuple[Citation, ...]  # only what came before it, so that no proof is circular
+    theory: Theory
+    potential: Term | None = None
 
     @cached_property
-    def proof(self) -> Proof:
-        draft = Routine(self.background)
-        token = DRAFT.set(draft)
-        try:
-            return draft.finish(prove(self.statement, self.script).line)
-        finally:
-            DRAFT.reset(token)
+    def written(self) -> Written:
+        """Whatever goes wrong in the script raises `Stuck`, with the script's file and line."""
+        with drafting(self.theory, self.background) as draft:
+            draft.potential = self.potential
+            try:
+                proof = draft.finish(prove(self.statement, self.script).line)
+            except (Undecided, BadDefinition):
+                raise
+            except Exception as error:
+                stuck = error if isinstance(error, Stuck) else Stuck(_complaint(error))
+                stuck.names, stuck.place = draft.names, self._place(error)
+                raise stuck from error.__cause__ if stuck is error else error
+        return Written(proof, draft.accounts, draft.names)
+
+    def _place(self, error: Exception) -> str:
+        if not (script := getattr(self.script, "__code__", None)):
+            return ""
+        codes = (getattr(it, "__code__", script) for it in getattr(error, "reasons", ()))
+        calls = reversed(traceback.extract_tb(error.__traceback__))
+        places = [
+            *((it.co_filename, it.co_firstlineno) for it in codes if it is not script),
+            *((it.filename, it.lineno) for it in calls),
+            (script.co_filename, script.co_firstlineno),
+        ]
+        line = next(line for file, line in places if file == script.co_filename)
+        return f"{Path(script.co_filename).name}, line {line}"
+
+
+@contextmanager
+def drafting(theory: Theory, background: Sequence[Citation]) -> Iterator[Routine]:
+    token = DRAFT.set(Routine(background, theory))
+    try:
+        yield DRAFT.get()
+    finally:
+        DRAFT.reset(token)
+
+
+def _complaint(error: Exception) -> str:
+    return str(error) if isinstance(error, Rejected) else f"{type(error).__name__}: {error}"
 
 
 class Theory:
@@ -70,6 +119,20 @@ class Theory:
     def lemmas(self) -> dict[str, Lemma]:
         return {name: lemma for theory in self._lineage for name, lemma in theory._lemmas.items()}
 
+    @property
+    def with_these_hypotheses(self) -> Theory:
+        """The most general theory of its lineage that assumes as much."""
+        return next((it for it in reversed(self._lineage) if it._hypotheses), self)
+
+    @property
+    def background(self) -> tuple[Citation, ...]:
+        """The hypotheses and lemmas that discharge side conditions without being cited."""
+        return tuple(it for theory in self._lineage for it in theory._background)
+
+    def adopt(self, name: str, lemma: Lemma) -> None:
+        require(name not in self.lemmas, f"there is already a lemma {name}")
+        self._lemmas[name] = lemma
+
     def hypothesis(self, name: str, formula: Term, evident: bool = False) -> Callable[..., Fact]:
         """Assume a formula. An `evident` one discharges side conditions without being cited."""
         require(name not in self.hypotheses, f"there is already a hypothesis {name}")
@@ -77,23 +140,27 @@ class Theory:
         return self._citable(Citation("hypothesis", name, formula), evident)
 
     def cite(self, name: str) -> Callable[..., Fact]:
-        """A hypothesis by its name, for a script to call."""
-        require(
-            name in self.hypotheses,
-            f"there is no hypothesis {name}: there are {', '.join(self.hypotheses)}",
+        """A hypothesis, a lemma or an axiom by its name, for a script to call."""
+        statements = {title: lemma.statement for title, lemma in self.lemmas.items()}
+        kinds = {"hypothesis": self.hypotheses, "lemma": statements, "axiom": AXIOMS}
+        for kind, formulas in kinds.items():
+            if name in formulas:
+                return cited(Citation(kind, name, formulas[name]))
+        near = get_close_matches(name, [it for formulas in kinds.values() for it in formulas])
+        others = f"Did you mean {' or '.join(near)}?" if near else "`explain lemmas` lists some."
+        raise Rejected(
+            f"there is no hypothesis or lemma {name}. {others} "
+            f"The hypotheses are {', '.join(self.hypotheses)}"
         )
-        return cited(Citation("hypothesis", name, self.hypotheses[name]))
 
     def lemma(
-        self, statement: Term, name: str = "", evident: bool = False
-    ) -> Callable[[Script], Callable[..., Fact]]:
+        self, statement: Term, name: str = "", evident: bool = False, potential: Term | None = None
+    ) -> Callable[[Reason], Callable[..., Fact]]:
         """Decorate a script. The result cites the lemma in later scripts."""
 
-        def register(script: Script) -> Callable[..., Fact]:
+        def register(script: Reason) -> Callable[..., Fact]:
             title = name or script.__name__.replace("_", "-")
-            require(title not in self.lemmas, f"there is already a lemma {title}")
-            background = tuple(c for theory in self._lineage for c in theory._background)
-            self._lemmas[title] = Lemma(statement, script, background)
+            self.adopt(title, Lemma(statement, script, self.background, self, potential))
             return self._citable(Citation("lemma", title, statement), evident)
 
         return register
@@ -106,7 +173,7 @@ class Theory:
     def proof(self, name: str) -> Proof:
         lemmas = self.lemmas
         require(name in lemmas, f"there is no lemma {name}")
-        return lemmas[name].proof
+        return lemmas[name].written.proof
 
     def kernel(self) -> Kernel:
         """A kernel that knows this theory's hypotheses and no others."""
