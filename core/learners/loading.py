@@ -18,7 +18,6 @@ from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.learners.kinds import declared_kinds
 from regretcheck.core.learners.stepwise import Factory, Learner
 from regretcheck.proofs.algorithms.algorithm import Algorithm
-from regretcheck.proofs.algorithms.equations import BadDefinition
 from regretcheck.proofs.catalogue import (
     DEFAULT_LEARNER,
     LEARNERS,
@@ -28,7 +27,7 @@ from regretcheck.proofs.catalogue import (
     is_listed,
 )
 from regretcheck.proofs.claims import MADE, Claim
-from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.errors import BadDefinition, InputError
 from regretcheck.proofs.export.definitions import Definition
 from regretcheck.proofs.papers import Paper
 from regretcheck.proofs.rationals import excerpt

@@ -14,8 +14,7 @@ from regretcheck.core.learners.kinds import declared_kinds, kinds_of, require_ki
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.algorithms.algorithm import Algorithm
-from regretcheck.proofs.algorithms.equations import BadDefinition
-from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.errors import BadDefinition, InputError
 
 # A play may lie outside the domain by SLACK·D, plus SLACK_ULPS spacings of its own float type at
 # the size ‖x‖ + D.

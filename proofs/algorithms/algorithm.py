@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import copy
+import inspect
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import and_
@@ -15,7 +16,6 @@ from regretcheck.proofs.algorithms.equations import (
     FIRST,
     GRADIENT,
     PLAY,
-    BadDefinition,
     Equation,
     Sequence,
     Time,
@@ -27,6 +27,7 @@ from regretcheck.proofs.algorithms.plan import Plan, planned, with_first_values
 from regretcheck.proofs.algorithms.primitives import MEANINGS, newton
 from regretcheck.proofs.bounds import parse_bound
 from regretcheck.proofs.claims import MADE, Claim
+from regretcheck.proofs.errors import BadDefinition
 from regretcheck.proofs.exact import exact_value, needs
 from regretcheck.proofs.kernel.terms import INT, PROP, REAL, Sort, Term, coerce, equal
 from regretcheck.proofs.notation import (
@@ -48,7 +49,7 @@ from regretcheck.proofs.notation import (
 )
 from regretcheck.proofs.printing import Printer
 from regretcheck.proofs.rationals import excerpt, rational, to_text
-from regretcheck.proofs.setting import CONSTANTS, GAME, T, lam, squares
+from regretcheck.proofs.setting import CONSTANTS, GAME, T, best, lam, squares
 from regretcheck.proofs.signs import evident_sign
 from regretcheck.proofs.tactics import Theory
 
@@ -225,12 +226,14 @@ class Algorithm:
         over: Term | Iterable[Term] = (),
         title: str = "",
         witness: str | PathLike[str] | None = None,
+        potential: Term | Callable[..., Any] | None = None,
         serves: Claim | str | None = None,
         **notes: Any,
     ) -> Claim:
         """The claim that the statement holds for every value of the parameters in `over` that
-        `requires` allows. The others have their defaults. With `serves` it is a line in the proof
-        of that claim. `notes` are further fields of `Claim`.
+        `requires` allows. The others have their defaults. A `potential` helps to find its proof:
+        a term in t and `best`, or a function of t and u. With `serves` it is a line in the proof of
+        that claim. `notes` are further fields of `Claim`.
         """
         free = frozenset([over] if isinstance(over, Term) else over)
         if not isinstance(statement, Term) or statement.sort != PROP:
@@ -242,19 +245,10 @@ class Algorithm:
             )
         if unknown := free - {*self.parameter_names.values()}:
             raise self._refuse(f"{min(map(str, unknown))} is no parameter of {self.name}")
-        self._check_symbols(
-            statement, {*self._symbols, *symbols(*GAME.hypotheses.values()), squares}
-        )
-        self.plan  # noqa: B018 (a bad definition is refused here, and not at the first run)
-        fixed = symbols(statement) & {*self.parameter_names.values()} - free
-        defaults = {
-            f"{it.label[0]}-default": equal(it, self.values[it])
-            for it in self.values
-            if it in fixed
-        }
-        theory = self._theory(free)
-        if extra := _without(defaults | meanings_in(statement, *defaults.values()), theory):
-            theory = Theory.of_algorithm(self, theory, extra, free)
+        if potential is not None:
+            notes["potential"] = potential = self._potential(potential)
+            self.theory_for(potential)
+        theory = self.theory_for(statement, over=free)
         if serves is not None:
             notes = {"kind": "step", "serves": getattr(serves, "id", serves)} | notes
         if witness is not None and (beside := calling_file().parent / witness).is_file():
@@ -262,6 +256,20 @@ class Algorithm:
         self.claims.append(Claim(id, title, theory, statement, witness=witness, **notes))
         MADE.get([]).append(self.claims[-1])
         return self.claims[-1]
+
+    def theory_for(self, *terms: Term, over: frozenset[Term] = frozenset()) -> Theory:
+        """With the parameters in `over` left free, and with what the terms' own symbols mean."""
+        for term in terms:
+            self._check_symbols(
+                term, {*self._symbols, *symbols(*GAME.hypotheses.values()), squares}
+            )
+        self.plan  # noqa: B018 (a bad definition is refused here, and not at the first run)
+        fixed = symbols(*terms) & {*self.parameter_names.values()} - over
+        values = ((it, value) for it, value in self.values.items() if it in fixed)
+        defaults = {f"{it.label[0]}-default": equal(it, value) for it, value in values}
+        theory = self._theory(over)
+        extra = _without(defaults | meanings_in(*terms, *defaults.values()), theory)
+        return Theory.of_algorithm(self, theory, extra, over) if extra else theory
 
     # Using it.
 
@@ -368,13 +376,20 @@ class Algorithm:
     def full_matrix(self) -> bool:
         return any(newton in symbols(equation.right) for equation in self.equations)
 
+    @property
+    def _early(self) -> set[Term]:
+        """The sequences that are known a round ahead, in a whole algorithm with no experts."""
+        if k in self.values or not any(it.sequence == PLAY for it in self.equations):
+            return set()
+        return {sequence.symbol for sequence, lead in self.plan.leads.items() if lead}
+
     def _theory(self, over: frozenset[Term]) -> Theory:
         if over not in self._theories:
             self._is_final = True
             fixed = {name: self.values[name] for name in self.values.keys() - over - {k}}
             equations = (equation.with_values(fixed) for equation in self.equations)
             found = {"grid-size": equal(k, self.values[k])} if k in self.values else {}
-            found |= hypotheses_of(with_first_values(self.sequences, equations))
+            found |= hypotheses_of(with_first_values(self.sequences, equations), self._early)
             for number, (condition, _) in enumerate(self.requirements, 1):
                 if _is_open(condition := substituted(condition, fixed)):
                     found[f"requirement-{number}"] = condition
@@ -446,6 +461,14 @@ class Algorithm:
         equation = Equation(sequence, time, number, name, caller())
         equation.references(self.sequences)
         return equation
+
+    def _potential(self, given: Any) -> Term:
+        if callable(given) and not isinstance(given, Term):
+            given = given(*(t, best)[: len(inspect.signature(given).parameters)])
+        term = coerce(decimal(given)) if not is_vector(given) else None
+        if term is None or term.sort != REAL or term.free - {t}:
+            raise self._refuse("a potential is a number for each round t and comparator u")
+        return term
 
     def _constant(self, value: Any, what: str) -> Term:
         term = coerce(decimal(value)) if not is_vector(value) else None

@@ -7,21 +7,13 @@ from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
 
-from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.errors import BadDefinition
 from regretcheck.proofs.exact import exact_value
 from regretcheck.proofs.folding import with_values
 from regretcheck.proofs.kernel.terms import INT, REAL, Term, coerce
 from regretcheck.proofs.notation import d, i, j, k, spine, substituted, symbols, t
 from regretcheck.proofs.printing import Printer
 from regretcheck.proofs.setting import g, x
-
-
-class BadDefinition(InputError):
-    def __init__(self, place: str, complaint: str) -> None:
-        super().__init__(place, complaint)
-
-    def __str__(self) -> str:
-        return ": ".join(self.args)
 
 
 def caller() -> str:
@@ -178,3 +170,11 @@ def index_of(binder: Term) -> Term | None:
     if binder.op == "lambda":
         return j
     return {(coerce(1, INT), d): j, (coerce(0, INT), k): i}.get((binder.args[0], binder.args[1]))
+
+
+NO_GRADIENT_YET = Equation(GRADIENT, Time(False, 0), coerce(0))
+
+
+def looks_back(index: Term) -> bool:
+    """Whether a round could be 0, by its form."""
+    return index.op == "sub" or exact_value(index) == 0

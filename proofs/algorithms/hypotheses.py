@@ -1,36 +1,70 @@
 """An algorithm's equations as the hypotheses of a proof."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 
-from regretcheck.proofs.algorithms.equations import Equation
+from regretcheck.proofs.algorithms.equations import (
+    NO_GRADIENT_YET,
+    PLAY,
+    Equation,
+    Time,
+    looks_back,
+)
 from regretcheck.proofs.algorithms.plan import NEAREST_TO_ZERO
 from regretcheck.proofs.algorithms.primitives import (
     CONVEXITY,
     MEANINGS,
+    SEGMENTS,
     averaged,
     nearest,
     nearest_in,
     newton,
 )
 from regretcheck.proofs.kernel.terms import Term, abstract, equal
-from regretcheck.proofs.notation import coordinates, experts, i, in_C, j, spine, symbols, t
-from regretcheck.proofs.setting import projects, rounds
+from regretcheck.proofs.notation import (
+    as_vector,
+    coordinates,
+    experts,
+    i,
+    in_C,
+    j,
+    k,
+    spine,
+    subterms,
+    symbols,
+    t,
+)
+from regretcheck.proofs.setting import g, projects, rounds, x
 
 
-def hypotheses_of(equations: Iterable[Equation]) -> dict[str, Term]:
-    """Unless they have names, a recurrence is NAME-update and a first value NAME-start."""
+def hypotheses_of(equations: Sequence[Equation], early: Collection[Term] = ()) -> dict[str, Term]:
+    """Unless they have names, a recurrence is NAME-update and a first value NAME-start.
+
+    The equation of a sequence that is computed a round `early` also holds at t + 1, as NAME-next.
+    """
     found: dict[str, Term] = {}
+    is_lazy = not any(x in symbols(it.right) for it in equations if it.sequence == PLAY)
     for equation in equations:
-        if newton not in symbols(equation.right):
+        sequence, time = equation.defines
+        if newton not in symbols(equation.right) or spine(equation.right)[0] is newton:
             found[_name(equation, found)] = _closed(equation)
+            if sequence.symbol in early and time == Time(True, 0):
+                found[f"{sequence.name}-next"] = _closed(equation.at(Time(True, 1)))
+        if is_lazy and sequence == PLAY and equation.right is NEAREST_TO_ZERO:
+            found["x-nearest-to-zero"] = projects(as_vector(0), None, x(1))
         if averaged(equation.right):
             found["convexity"] = CONVEXITY
+        elif sequence == PLAY and k in symbols(equation.right):  # It mixes in a way of its own.
+            found |= {"convexity": CONVEXITY, "segments": SEGMENTS}
     return found
 
 
 def meanings_in(*formulas: Term) -> dict[str, Term]:
     used = frozenset().union(*map(symbols, formulas))
-    return {f"meaning-of-{it.label[0]}": meaning for it, meaning in MEANINGS.items() if it in used}
+    found = {f"meaning-of-{it.label[0]}": meaning for it, meaning in MEANINGS.items() if it in used}
+    parts = (part for formula in formulas for part in subterms(formula))
+    if any(it.op == "apply" and it.args[0] is g and looks_back(it.args[1]) for it in parts):
+        found["no-gradient-yet"] = _closed(NO_GRADIENT_YET)
+    return found
 
 
 def _name(equation: Equation, taken: dict[str, Term]) -> str:
@@ -42,7 +76,7 @@ def _name(equation: Equation, taken: dict[str, Term]) -> str:
 
 def _closed(equation: Equation) -> Term:
     sequence, time, (head, arguments) = equation.sequence, equation.time, spine(equation.right)
-    if equation.right is NEAREST_TO_ZERO:  # Then the proof holds for any start in C.
+    if equation.right is NEAREST_TO_ZERO or head is newton:  # The proof holds for any point of C.
         formula = in_C(sequence.whole(time))
     elif head in (nearest, nearest_in) and arguments[-1] is j:
         weights = arguments[1] if head is nearest_in else None

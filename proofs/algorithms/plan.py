@@ -8,13 +8,13 @@ from regretcheck.proofs.algorithms.equations import (
     FIRST,
     GRADIENT,
     PLAY,
-    BadDefinition,
     Equation,
     Mention,
     Sequence,
     Time,
 )
 from regretcheck.proofs.algorithms.primitives import project
+from regretcheck.proofs.errors import BadDefinition
 from regretcheck.proofs.kernel.terms import Term, coerce
 from regretcheck.proofs.notation import j
 

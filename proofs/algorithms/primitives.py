@@ -26,12 +26,26 @@ from regretcheck.proofs.notation import (
     over_experts,
     points,
     pointwise,
+    reals,
     some,
     symbol,
     vectors,
 )
 from regretcheck.proofs.operators import absolute
-from regretcheck.proofs.setting import D_inf, G_inf, grad_f, norm_inf, projects, rounds
+from regretcheck.proofs.setting import (
+    GAME,
+    D_inf,
+    G_inf,
+    feasible_rounds,
+    g,
+    grad_f,
+    gradient,
+    norm_inf,
+    projects,
+    rounds,
+    x,
+)
+from regretcheck.proofs.tactics import Fact, goal, prove, qed
 
 _PI = Glyph("Π", r"\Pi")
 nearest = symbol("nearest", VECTOR, VECTOR, glyph=_PI)
@@ -50,7 +64,7 @@ def project(y: Any, weights: Any = None) -> Term:
 
 def newton_step(point: Any, step: Any, bend: Any, start: Any) -> Term:
     """The projection of point − A⁻¹·step in the norm of A = start·I + Σ bend·bendᵀ, where the sum
-    is over the rounds so far. It gives a proof no hypothesis, and does not run in Arb.
+    is over the rounds so far. A proof knows only that it lies in C. It does not run in Arb.
     """
     return as_vector(newton(as_vector(point), as_vector(step), as_vector(bend), at(start, i)))
 
@@ -87,6 +101,12 @@ def _holds_average(weight: Term, point: Term, y: Term) -> Term:
     )
 
 
+def _holds_between(u: Term, w: Term, s: Term, y: Term) -> Term:
+    return implies(
+        s >= 0, s <= 1, coordinates(lambda j: equal(y(j), u(j) + s * (w(j) - u(j)))), in_C(y)
+    )
+
+
 def _projects_in(y: Term, weights: Term) -> Term:
     usable = coordinates(lambda j: weights(j) >= 0)
     return implies(usable, projects(y, weights, nearest_in(y, weights)))
@@ -104,6 +124,7 @@ def _within(limit: Term, y: Term) -> Term:
 CONVEXITY = vectors(
     lambda w: forall((INT, VECTOR), lambda p: vectors(lambda y: _holds_average(w, p, y)))
 )
+SEGMENTS = points(lambda u, w: reals(lambda s: vectors(lambda y: _holds_between(u, w, s, y))))
 # What a proof may assume of a symbol, wherever it occurs.
 MEANINGS = {
     nearest: vectors(lambda y: projects(y, None, nearest(y))),
@@ -112,3 +133,10 @@ MEANINGS = {
     G_inf: rounds(lambda t: points(lambda u: _within(G_inf, grad_f(t, u)))),
     D_inf: points(lambda u, w: _within(D_inf, u - w)),
 }
+
+
+@GAME.lemma(implies(MEANINGS[G_inf], feasible_rounds(lambda t: _within(G_inf, g(t)))))
+def largest_partial(meaning: Fact, t: Term, _: Fact) -> Fact:
+    both = meaning(t, x(t))
+    prove(goal().args[0], lambda j: [both.left(j), gradient(t, j)])
+    return qed()

@@ -17,7 +17,17 @@ from regretcheck.core.numbers.arithmetic import Arithmetic, Array
 from regretcheck.core.runs.run import Run
 from regretcheck.proofs import notation
 from regretcheck.proofs.algorithms.algorithm import Algorithm
-from regretcheck.proofs.algorithms.equations import FIRST, GRADIENT, PLAY, Equation, Sequence, Time
+from regretcheck.proofs.algorithms.equations import (
+    FIRST,
+    GRADIENT,
+    NO_GRADIENT_YET,
+    PLAY,
+    Equation,
+    Sequence,
+    Time,
+    looks_back,
+)
+from regretcheck.proofs.algorithms.primitives import nearest, nearest_in
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.exact import exact_value
 from regretcheck.proofs.kernel.terms import INT, REAL, VECTOR, Term, abstract, fresh, total
@@ -109,14 +119,19 @@ class Model:
             **_defined_by(algorithm),
             in_C: frame.domain.membership,
         }
-        points = frozenset([x, *([family.symbol] if family else [])])
+        points = frozenset([x, *([family.symbol] if family else []), *_projected(algorithm)])
         return Model(run.arithmetic, values, definitions, run, points)
 
     def first_values(self, head: Term, arguments: list[Term]) -> Iterator[tuple[Term, int, Term]]:
         """For a sequence at these arguments: the one that is its round, a round before any that
         its table shows, and its value there.
         """
-        for start in self.run.algorithm.plan.start if self.run and self.run.algorithm else ():
+        if not (self.run and self.run.algorithm):
+            return
+        for start in (
+            *self.run.algorithm.plan.start,
+            *[NO_GRADIENT_YET] * any(map(looks_back, arguments[:1])),
+        ):
             if start.sequence.symbol is head and start.time.offset < 1:
                 own, place = list(arguments), int(start.sequence.per_expert)
                 own[place] = start.time.term
@@ -126,6 +141,12 @@ class Model:
         if head not in self.definitions:
             raise _not_shown(head)
         return _expanded(self.definitions[head], *arguments)
+
+
+def _projected(algorithm: Algorithm | None) -> Iterator[Term]:
+    for equation in algorithm.equations if algorithm else ():
+        if spine(equation.right)[0] in (nearest, nearest_in):
+            yield equation.sequence.symbol
 
 
 def _not_shown(name: Term) -> InputError:

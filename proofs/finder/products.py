@@ -1,0 +1,73 @@
+"""Terms as sums of products of powers, and those as a paper prints them."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import reduce
+from operator import mul
+
+from regretcheck.proofs.finder.scope import sign_of
+from regretcheck.proofs.kernel.certificates import Polynomials, atoms
+from regretcheck.proofs.kernel.terms import Term, coerce
+from regretcheck.proofs.tactics.combination import fraction
+
+Powers = Mapping[Term, int]
+
+
+def expanded(term: Term) -> list[tuple[Fraction, Powers]]:
+    """A term or a gap, multiplied out. Denominators that are positive are taken apart."""
+    generators, found = atoms([term]), []
+    for exponents, coefficient in Polynomials(generators)(term).terms():
+        parts = [_factors(coerce(it), n) for it, n in zip(generators, exponents, strict=False) if n]
+        numbers = (number for number, _ in parts)
+        found.append((reduce(mul, numbers, fraction(coefficient)), times(*(it for _, it in parts))))
+    return found
+
+
+def times(*products: Powers) -> Powers:
+    factors = dict.fromkeys(factor for powers in products for factor in powers)
+    whole = {factor: sum(powers.get(factor, 0) for powers in products) for factor in factors}
+    return {factor: n for factor, n in whole.items() if n}
+
+
+def inverse(powers: Powers) -> Powers:
+    return {factor: -n for factor, n in powers.items()}
+
+
+def quotient(coefficient: Fraction, powers: Powers) -> Term:
+    """With one line of division, and with the sums after it."""
+    top, bottom = abs(coefficient).as_integer_ratio()
+    above, below = [coerce(top)] * (top != 1), [coerce(bottom)] * (bottom != 1)
+    sums: list[Term] = []
+    for factor, n in sorted(powers.items(), key=lambda it: bool(it[0].args)):
+        (below if n < 0 else sums if factor.op == "sum" else above).append(_power(factor, abs(n)))
+    if below:
+        above = [(reduce(mul, above) if above else 1) / reduce(mul, below)]
+    whole = reduce(mul, [*above, *sums] or [coerce(1)])
+    return -whole if coefficient < 0 else whole
+
+
+def added(terms: Sequence[tuple[Term, bool]]) -> Term:
+    """Each comes with whether it is added or taken off. Those that are added come first."""
+    (whole, is_added), *rest = sorted(terms, key=lambda it: not it[1]) or [(coerce(0), True)]
+    whole = whole if is_added else -whole
+    for term, is_added in rest:
+        whole = whole + term if is_added else whole - term
+    return whole
+
+
+def _power(factor: Term, n: int) -> Term:
+    """An even power of a root of an integer is worked out."""
+    if factor.op == "sqrt" and n % 2 == 0 and factor.args[0].op == "real":
+        return factor.args[0] ** (n // 2)
+    return factor**n
+
+
+def _factors(term: Term, n: int) -> tuple[Fraction, Powers]:
+    if term.op == "number" and term.label[0]:
+        return term.label[0] ** n, {}
+    if term.op == "inv" and sign_of(term.args[0]) == 1:
+        return _factors(term.args[0], -n)
+    if term.op == "mul" and all(sign_of(it) == 1 for it in term.args):
+        (a, p), (b, q) = (_factors(it, n) for it in term.args)
+        return a * b, times(p, q)
+    return Fraction(1), {term: n}
