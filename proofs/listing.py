@@ -19,7 +19,10 @@ METHODS = {
 
 @dataclass(frozen=True)
 class Line:
-    """`verb` is "take" for a variable, "assume" for a premise, and "" for a derived line."""
+    """`verb` is "take" for a variable, "assume" for a premise, and "" for a derived line.
+
+    In a found proof it may be any words. There a fact has the `multiplier` with which it counts.
+    """
 
     number: int
     depth: int
@@ -28,6 +31,7 @@ class Line:
     lines: tuple[int, ...] = ()
     cites: tuple[str, ...] = ()
     methods: tuple[str, ...] = ()
+    multiplier: str = ""
 
     @property
     def reason(self) -> str:

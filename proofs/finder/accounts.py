@@ -1,0 +1,124 @@
+"""A found proof as a paper would give it: each fact with its multiplier, and then the squares."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import reduce
+from operator import and_, mul
+from typing import Any, NamedTuple
+
+from regretcheck.proofs.finder.certificates import Certificate
+from regretcheck.proofs.finder.columns import Multiple
+from regretcheck.proofs.finder.products import added, quotient
+from regretcheck.proofs.finder.ring import SUMMED, Monomial, Polynomial, Ring
+from regretcheck.proofs.finder.stock import Stock
+from regretcheck.proofs.kernel.terms import Term, abstract, equal
+from regretcheck.proofs.listing import Line
+from regretcheck.proofs.notation import over_coordinates
+from regretcheck.proofs.printing import Level, Printer
+from regretcheck.proofs.tactics.combination import ONE
+from regretcheck.proofs.tactics.reasoning import DRAFT
+
+
+class Use(NamedTuple):
+    """The multiplier times the gaps of the facts. If `summed`, it is that for each coordinate."""
+
+    multiplier: Term
+    facts: tuple[Term, ...]
+    sources: tuple[str, ...]
+    summed: bool
+
+
+class Account(NamedTuple):
+    """The goal's gap is the sum of the `uses` and the `surplus`, which is plainly not negative.
+
+    That holds where each of the `divisors` is positive, and the case of 0 is proved apart.
+    """
+
+    goal: Term
+    uses: list[Use]
+    surplus: list[Term]
+    divisors: Sequence[Term]
+    premises: Sequence[Term]
+    heading: str = ""
+    potential: Term | None = None  # the equation that defines Φ
+
+
+def account_of(stock: Stock, goal: Term, found: Certificate, divisors: Sequence[Term]) -> Account:
+    ring, uses, surplus = stock.ring, [], []
+    for weight, (ingredient, factor) in sorted(found, key=lambda it: _rank(ring, it[1])):
+        squares = [_sum(ring, p) ** 2 for p in ingredient.squared]
+        if not ingredient.facts and ingredient.op != "eq":
+            surplus.append(_surplus(stock, weight, factor, squares))
+            continue
+        facts = ingredient.facts or (_equation(ring, ingredient.folded or {}),)
+        if facts[0].args[0] is not facts[0].args[1]:
+            sources = tuple(filter(None, (stock.facts.get(it) for it in facts)))
+            multiplier = _times(_monomial(ring, weight, factor), squares)
+            uses.append(Use(multiplier, facts, sources, bool(ring.traits(factor).summed)))
+    premises = [it for it in DRAFT.get().opened if it in stock.facts]
+    return Account(goal, uses, surplus, divisors, premises)
+
+
+def _rank(ring: Ring, multiple: Multiple) -> tuple[bool, int]:
+    """The facts with most terms, which are convexity and the projections, come first."""
+    ingredient = multiple.ingredient
+    return not ingredient.is_plain, -len(ingredient.polynomial)
+
+
+def _surplus(stock: Stock, weight: Fraction, factor: Monomial, squares: Sequence[Term]) -> Term:
+    ring, j = stock.ring, stock.j
+    if j is None or not ring.traits(factor).summed:
+        return _times(_monomial(ring, weight, factor), squares)
+    inner = sum(it * n for it, n in ring.powers(factor).items() if ring[it].inner)
+    summand = _times(_monomial(ring, Fraction(1), inner), squares)
+    return _times(_monomial(ring, weight, factor - inner), [over_coordinates(abstract(j, summand))])
+
+
+def _times(scale: Term, factors: Sequence[Term]) -> Term:
+    is_one = scale.op == "number" and scale.label[0] == 1
+    return reduce(mul, factors if is_one and factors else [scale, *factors])
+
+
+def _monomial(ring: Ring, coefficient: Fraction, monomial: Monomial) -> Term:
+    powers = ring.powers(monomial).items()
+    return quotient(coefficient, {ring[it].term: n for it, n in powers if it != SUMMED})
+
+
+def _sum(ring: Ring, p: Polynomial) -> Term:
+    return added([(_monomial(ring, abs(c), m), c > 0) for m, c in p.items()])
+
+
+def _equation(ring: Ring, p: Polynomial) -> Term:
+    """With this gap."""
+    return equal(*(_sum(ring, {m: s * c for m, c in p.items() if s * c > 0}) for s in (-1, 1)))
+
+
+def told(accounts: Sequence[Account], printer: Printer) -> list[Line]:
+    """The accounts of one proof, as the lines of a listing."""
+    lines: list[Line] = []
+
+    def say(depth: int, verb: str, formula: Term, **more: Any) -> None:
+        lines.append(Line(len(lines) + 1, depth, verb, printer(formula), **more))
+
+    for account in accounts:
+        if account.potential is not None:
+            say(0, "Take the potential", account.potential)
+        for premise in account.premises if not account.heading else ():
+            say(0, "Given", premise)
+        say(0, account.heading or "Then", account.goal)
+        for use in account.uses:
+            multiplier = printer(use.multiplier, Level.BIG_SUM) * (use.multiplier is not ONE)
+            methods = ("summing over j",) * use.summed or ("definition",) * (not use.sources)
+            say(
+                1,
+                "",
+                reduce(and_, use.facts),
+                cites=use.sources,
+                methods=methods,
+                multiplier=multiplier,
+            )
+        for surplus in account.surplus:
+            say(1, "leaves", surplus >= 0)
+        for divisor in account.divisors:
+            say(1, "It is checked apart where", equal(divisor, 0))
+    return lines

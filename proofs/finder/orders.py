@@ -1,0 +1,69 @@
+"""Which quantities rise from one round to the next, and how large the roots of numbers are."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import permutations
+from math import isqrt
+
+from regretcheck.proofs.analysis import compare_by_squares, sqrt_monotone
+from regretcheck.proofs.finder.certificates import at_a_glance
+from regretcheck.proofs.finder.stock import Stock
+from regretcheck.proofs.kernel.terms import Term, coerce
+from regretcheck.proofs.notation import symbols
+
+FEW_ROOTS = 4  # so few are all compared with each other
+DIGITS_OF_A_SURD = 6
+
+
+def stocked(terms: Sequence[Term]) -> Stock:
+    """The stock for these terms, with the comparisons that take a small proof of their own."""
+    stock = Stock(terms)
+    with stock.on_its_sheet():
+        for a, b, is_rise in dict.fromkeys([*_single(stock), *_products(stock)]):
+            if _compare(stock, a, b, "monotonicity") and is_rise:
+                stock.orders.append(stock.folded(a <= b))
+        for surd, prime in stock.ring.surds.items():
+            scale = 10**DIGITS_OF_A_SURD
+            low, root = Fraction(isqrt(prime * scale**2), scale), stock.ring[surd].term
+            _compare(stock, coerce(low), root, "digits")
+            _compare(stock, root, coerce(low + Fraction(1, scale)), "digits")
+    return stock
+
+
+def _compare(stock: Stock, a: Term, b: Term, name: str) -> bool:
+    if a.op == b.op == "sqrt":
+        inside = at_a_glance(stock, a.args[0] <= b.args[0])
+        fact = inside and sqrt_monotone(*a.args, *b.args, inside)
+    elif {a.op, b.op} & {"sqrt", "mul"}:
+        squares = at_a_glance(stock, a**2 <= b**2)
+        fact = squares and compare_by_squares(a, b, [], squares)
+    else:
+        fact = at_a_glance(stock, a <= b)
+    if fact:
+        stock.add(fact.formula, name)
+    return bool(fact)
+
+
+def _single(stock: Stock) -> Iterator[tuple[Term, Term, bool]]:
+    """Pairs of roots, then of other generators, and whether they are one quantity at two times."""
+    ring = stock.ring
+    singles = [ring.adjoin(it) for it in ring.generators[1:] if it.sign is not None]
+    roots = [ring[it].term for it in singles if ring[it].term.op == "sqrt" and it not in ring.surds]
+    kept = [ring[it].term for it in singles if it not in stock.eliminated]
+    for group in roots, [it for it in kept if it.op not in ("sqrt", "sum", "ln")]:
+        for a, b in permutations(group, 2):
+            is_alike = symbols(a) == symbols(b) and a.free == b.free
+            if is_alike or (group is roots and len(roots) <= FEW_ROOTS):
+                yield a, b, is_alike
+
+
+def _products(stock: Stock) -> Iterator[tuple[Term, Term, bool]]:
+    """Where two monomials of a term differ by several roots, as √t·√v does from its last value."""
+    ring = stock.ring
+    for p in (stock.spread(stock.folded(term)) for term in stock.terms):
+        for a, b in permutations([m for m in p if not ring.traits(m).unsigned], 2):
+            powers = ring.powers(b - a)
+            rises = [it for it, n in powers.items() if n == 1 and ring[it].term.op == "sqrt"]
+            falls = [it for it, n in powers.items() if n == -1 and ring[it].term.op == "sqrt"]
+            if len(rises) == len(falls) == len(powers) / 2 > 1:
+                yield ring.product(sum(falls)), ring.product(sum(rises)), True

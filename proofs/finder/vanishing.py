@@ -1,0 +1,86 @@
+"""Where a sum of squares is 0, so is each of them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
+from operator import mul
+
+from regretcheck.proofs.analysis import antisymmetry, max_bounds, sqrt_squared, square_vanishes
+from regretcheck.proofs.finder.scope import (
+    instances,
+    is_over_coordinates,
+    is_running,
+    met_in,
+    sign_of,
+)
+from regretcheck.proofs.kernel.terms import INT, Term, coerce, fresh, within
+from regretcheck.proofs.operators import absolute
+from regretcheck.proofs.sums import last_summand, summand_below_sum
+from regretcheck.proofs.tactics import Fact, Stuck
+from regretcheck.proofs.tactics.reasoning import DRAFT, add_up
+from regretcheck.proofs.tactics.routine import ZERO
+
+
+def vanish(small: Fact) -> None:
+    """From term ≤ 0, for a term that is not negative, state which atoms are 0."""
+    equations = [it for it in instances([small.formula], None) if it.op == "eq"]
+    for sum_ in filter(is_running, met_in([small.formula], None)):
+        with suppress(Stuck):
+            equations.append(last_summand(*sum_.args).formula)
+    for zero in [*_zeros(small, {it.args[0]: it for it in reversed(equations)})]:
+        DRAFT.get().show(zero.line)
+
+
+def _zeros(small: Fact, equations: dict[Term, Term]) -> Iterator[Fact]:
+    term, draft = small.formula.args[0], DRAFT.get()
+
+    def below(part: Term, *hints: object) -> Iterator[Fact]:
+        with suppress(Stuck):
+            yield from _zeros(add_up(part <= ZERO, *hints), equations)
+
+    if term.op == "mul":
+        factors = Counter(_factors(term))
+        positive = [it for it in factors.elements() if sign_of(it) == 1]
+        rest = [(it, n) for it, n in factors.items() if it not in positive]
+        scaled = small / reduce(mul, positive) if positive else small
+        if len(rest) == 1 and rest[0][1] == 2:
+            yield square_vanishes(rest[0][0], add_up(rest[0][0] ** 2 <= ZERO, scaled))
+        elif len(rest) == 1 and rest[0][1] == 1:
+            yield from below(rest[0][0], scaled)
+        return
+    if sign_of(term) is None:
+        return
+    yield antisymmetry(term, 0, small)
+    if term in equations:
+        equation = equations.pop(term)
+        yield from below(coerce(equation.args[1]), small, Fact.at(draft.known[equation]))
+    elif term.op == "add" and None not in map(sign_of, term.args):
+        for part, other in term.args, term.args[::-1]:
+            yield from below(part, small, other)
+    elif term.op == "sqrt":
+        yield from below(*term.args, sqrt_squared(*term.args), small * term)
+    elif arguments := absolute.arguments(term):
+        both = max_bounds(*term.args)
+        yield antisymmetry(*arguments, 0, [small, both.left], [small, both.right])
+    elif term.op == "max":
+        both = max_bounds(*term.args)
+        for part, bound in zip(term.args, (both.left, both.right), strict=True):
+            yield from below(part, small, bound)
+    elif is_over_coordinates(term):
+        (low, high, summand), n = term.args, fresh(INT)
+
+        def each(_: int) -> int:
+            one = summand_below_sum(summand, low, high, n)
+            zeros = [it.line for it in below(summand(n), small, one)] or [one.line]
+            return reduce(lambda a, b: draft.infer("both", [a, b]), zeros)
+
+        yield Fact.at(draft.scope(n, lambda _: draft.scope(within(low, n, high), each)))
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    if term.op == "mul":
+        for part in term.args:
+            yield from _factors(part)
+    else:
+        yield term
