@@ -1,6 +1,6 @@
 """Textbook regret bounds
 
-Each is true, so no search may refute one. None has a proof script here, so each is undecided.
+None has a script or a potential. The proofs are found for all but the last, which stays undecided.
 
     regretcheck verify examples/true_bounds.py
 """
@@ -12,7 +12,7 @@ S = over_rounds(lambda t: norm2(g(t)))
 
 def bound(algorithm, right, over=()):
     statement = points(lambda u: regret(u) <= (right if isinstance(right, Term) else right(u)))
-    return algorithm.claim(algorithm.name, statement, over)
+    return algorithm.claim(f"{algorithm.name}-bound", statement, over)
 
 
 def with_a_step(name, default):

@@ -61,6 +61,12 @@ def is_listed(claim: Claim) -> bool:
     return bool(listed and (listed.statement, listed.theory) == (claim.statement, claim.theory))
 
 
+def is_open(claim: Claim) -> bool:
+    """Whether it is a user's, and comes with neither a proof nor a witness."""
+    has_evidence = claim.has_proof or claim.witness is not None
+    return claim.statement is not None and not has_evidence and not is_listed(claim)
+
+
 def claim_key(name: str) -> str:
     """An id may be typed in any letter case, and with spaces or _ for the hyphens."""
     return "-".join(name.lower().replace("_", " ").split())

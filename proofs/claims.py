@@ -8,6 +8,7 @@ from typing import Literal
 
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.printing import display
+from regretcheck.proofs.setting import GAME
 from regretcheck.proofs.tactics import Fact, Theory
 from regretcheck.proofs.tactics.theory import Script
 
@@ -37,11 +38,18 @@ class Claim:
     reading: str = ""  # how ambiguous or loose text was read
     misprint: str = ""  # a slip of the pen, and what was read in its place
     other_readings: tuple["Claim", ...] = ()  # it is refuted only if each of these is too
+    potential: Term | None = None  # for the finder: a term in t and `best`
+
+    @property
+    def lemma(self) -> str:
+        """The name of its proof in the theory: its id, unless the library has that for another."""
+        taken = GAME.lemmas.get(self.id)
+        return f"your-{self.id}" if taken and taken.statement is not self.statement else self.id
 
     @property
     def has_proof(self) -> bool:
         """Whether it has a script. Only the kernel can tell whether that proves it."""
-        return self.statement is not None and self.id in self.theory.lemmas
+        return self.statement is not None and self.lemma in self.theory.lemmas
 
     @property
     def learner(self) -> str | None:
@@ -55,7 +63,11 @@ class Claim:
 
     def proof(self, script: Script) -> Callable[..., Fact]:
         """Decorate the script that proves this claim."""
-        return self.theory.lemma(self.formula, self.id)(script)
+        return self.theory.lemma(self.formula, self.lemma, potential=self.potential)(script)
+
+    def find_proof(self) -> None:
+        """Its proof is the one that the finder writes, and a failure to find it is a fault."""
+        self.theory.lemma(self.formula, self.lemma, potential=self.potential)([])
 
     def _repr_latex_(self) -> str | None:
         return None if self.statement is None else display(self.statement)

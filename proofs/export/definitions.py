@@ -10,8 +10,8 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field, ValidationError
 
 from regretcheck.proofs.algorithms.algorithm import Algorithm
-from regretcheck.proofs.algorithms.equations import GRADIENT, PLAY, BadDefinition
-from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.algorithms.equations import GRADIENT, PLAY
+from regretcheck.proofs.errors import BadDefinition, InputError
 from regretcheck.proofs.export.term_table import Position, Record, Row, TermTable, read_terms
 from regretcheck.proofs.kernel.terms import INT, PROP, Rejected, Term, abstract, require
 from regretcheck.proofs.notation import i, j, k, t

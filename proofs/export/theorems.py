@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from regretcheck.proofs.catalogue import CLAIMS, algorithm_of, find_claim, hand_written
+from regretcheck.proofs.catalogue import CLAIMS, algorithm_of, find_claim, hand_written, is_open
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.finder.claims import left_to_the_finder
+from regretcheck.proofs.finder.clock import Clock, OutOfTime
 from regretcheck.proofs.kernel.replay import Kernel, Proof
 from regretcheck.proofs.kernel.terms import PROP, Rejected, Term, require
 from regretcheck.proofs.tactics import Stuck, Theory
+
+FINDING_SECONDS = 60
+NOT_FOUND = "has no proof, and none was found"
 
 
 class Hypothesis(NamedTuple):
@@ -108,12 +114,14 @@ def replay(claims: Selection = None) -> tuple[list[Theorem], dict[str, str]]:
         if isinstance(claim, Theorem):
             theorems.append(claim)
             continue
-        theory = claim.theory
         try:
+            theory = (claim if claim.has_proof else left_to_the_finder(claim)).theory
             library = libraries.setdefault(theory, Library(theory.hypotheses, theory.proof, shared))
-            derivation = library.check(claim.id, claim.formula)
-        except (Rejected, Stuck) as complaint:
-            rejected[claim.id] = f"the proof of {claim.id} fails: {complaint}"
+            with Clock(math.inf if claim.has_proof else FINDING_SECONDS).running():
+                derivation = library.check(claim.lemma, claim.formula)
+        except (Rejected, Stuck, OutOfTime) as complaint:
+            failure = f"the proof of {claim.id} fails: {complaint}"
+            rejected[claim.id] = failure if claim.has_proof else f"{claim.id} {NOT_FOUND}"
             continue
         notes = tuple(filter(None, (claim.reading, claim.misprint)))
         # An algorithm's name goes on no hypotheses but its own.
@@ -131,7 +139,7 @@ def _resolve(claims: Selection) -> list[Claim | Theorem]:
         claim = find_claim(given) if isinstance(given, str) else given
         if not isinstance(claim, Claim | Theorem):
             raise InputError(f"expected a claim or its id, not a {type(claim).__name__}")
-        if isinstance(claim, Claim) and not claim.has_proof:
+        if isinstance(claim, Claim) and not (claim.has_proof or is_open(claim)):
             raise InputError(f"{claim.id} has no proof, so there is nothing to export")
         if chosen.setdefault(claim.id, claim) != claim:
             raise InputError(f"two different claims have the id {claim.id}")

@@ -7,7 +7,6 @@ import pytest
 
 from regretcheck import LEARNERS, InputError, load_learner, verify
 from regretcheck.notation import *
-from regretcheck.proofs.cited.descent import projected_update
 from regretcheck.proofs.notation import in_C
 from regretcheck.proofs.tactics import qed
 
@@ -101,9 +100,8 @@ def descent(*conditions):
     algorithm = Algorithm("descent")
     algorithm.requires(*conditions)
     algorithm.define(x(t + 1), project(x(t) - D / G * g(t)))
-    update = projected_update(algorithm)
     claim = algorithm.claim("stays", rounds(lambda t: in_C(x(t + 1))))
-    claim.proof(lambda t: update(t).left)
+    claim.proof(lambda t: cite("x-update")(t).left)
     return verify(claim)["stays"]
 
 

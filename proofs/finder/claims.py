@@ -1,0 +1,51 @@
+"""Proving a claim that has no script."""
+
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+
+from regretcheck.proofs.claims import Claim
+from regretcheck.proofs.finder.invariants import learn_invariants
+from regretcheck.proofs.finder.potential import Telescope
+from regretcheck.proofs.finder.scope import instances, suppose
+from regretcheck.proofs.kernel.certificates import RING_OPERATIONS
+from regretcheck.proofs.kernel.terms import VECTOR, Term, fresh
+from regretcheck.proofs.notation import in_C, subterms
+from regretcheck.proofs.setting import regret
+from regretcheck.proofs.tactics import Stuck, Theory
+from regretcheck.proofs.tactics.theory import Lemma, drafting
+
+HIGHEST_DEGREE = 20
+
+
+def left_to_the_finder(claim: Claim) -> Claim:
+    """The same claim, in a theory where the finder writes its proof when the kernel asks for it."""
+    if max(map(_degree, subterms(claim.formula))) > HIGHEST_DEGREE:
+        raise Stuck(f"the finder takes no product of more than {HIGHEST_DEGREE} factors")
+    theory = Theory(claim.theory)
+    theory.adopt(claim.lemma, Lemma(claim.formula, [], theory.background, theory, claim.potential))
+    return replace(claim, theory=theory)
+
+
+def is_promising(claim: Claim) -> bool:
+    """Nothing is known of a minimum, and little of a power such as βᵗ."""
+    formulas = claim.formula, *claim.theory.hypotheses.values()
+    return not any(it.op in ("min", "exp", "pow2") for one in formulas for it in subterms(one))
+
+
+def least_constant(theory: Theory, shape: Term, premises: list[Term]) -> Fraction | None:
+    """The least c for which a potential suggests R ≤ c·shape. Only a proof can confirm it."""
+    with drafting(theory, theory.background):
+        learn_invariants()
+        u = fresh(VECTOR)
+        for premise in *premises, in_C(u):
+            suppose(premise)
+        instances([shape], None)
+        return Telescope(regret(u) <= shape).least_multiple()
+
+
+@cache
+def _degree(term: Term) -> int:
+    if term.op not in RING_OPERATIONS:
+        return int(term.op != "number")
+    return sum(map(_degree, term.args)) if term.op == "mul" else max(map(_degree, term.args))

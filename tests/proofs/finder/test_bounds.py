@@ -1,0 +1,97 @@
+"""Whole bounds, with no script."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from regretcheck import InputError, export_coq, search
+from regretcheck.notation import *
+from regretcheck.proofs.finder.clock import Clock, OutOfTime
+from regretcheck.proofs.notation import binding, quantified
+from regretcheck.proofs.tactics import Stuck
+from tests.proofs.finder import variants
+from tests.proofs.finder.finding import TEXTBOOK, found, ids
+
+
+@pytest.mark.parametrize("claim", TEXTBOOK, ids=ids(TEXTBOOK))
+def test_a_textbook_bound_is_proved_with_no_potential(claim):
+    assert claim.potential is None and found(claim).has_proof
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("claim", variants.CLAIMS, ids=ids(variants.CLAIMS))
+def test_so_is_a_variant(claim):
+    assert found(claim).has_proof
+
+
+def cut(claim, share):
+    opened = binding(claim.formula)
+    left, right = opened.body.args
+    smaller = opened._replace(body=left <= share * right)
+    return replace(claim, statement=quantified("forall", smaller))
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [pytest.param(it, marks=[pytest.mark.full] * (n != 1)) for n, it in enumerate(TEXTBOOK)],
+    ids=ids(TEXTBOOK),
+)
+def test_a_bound_that_is_cut_until_a_game_refutes_it_is_not_proved(claim):
+    false = cut(claim, Fraction(1, 3))
+    assert search(false, games=20_000, workers=1).outcome == "refuted"
+    with pytest.raises(Stuck):
+        found(false)
+
+
+def test_a_shortfall_that_floats_cannot_see_is_not_proved():
+    with pytest.raises(Stuck):
+        found(cut(TEXTBOOK[1], 1 - Fraction(1, 10**13)))
+
+
+def test_a_bound_that_needs_a_requirement_is_not_proved_without_it():
+    mine = Algorithm("mine")
+    (eta,) = mine.parameters(eta=1)
+    mine.define(x(t + 1), project(x(t) - eta * g(t)))
+    with pytest.raises(Stuck):
+        found(mine.claim("c", regret(best) <= D**2 / (2 * eta) + eta * G**2 * T / 2, over=eta))
+
+
+@pytest.mark.parametrize(
+    "potential", [2 - 1 / t, lambda t: 1 / t, lambda t, u: -1 / (t - 1) + 0 * norm2(u)]
+)
+def test_a_potential_may_be_given_with_any_sign_and_for_either_end_of_a_round(potential):
+    mine = Algorithm("mine")
+    mine.define(x(t + 1), project(x(t)))
+    statement = over_rounds(lambda t: 1 / t**2) <= 2
+    assert found(mine.claim("helped", statement, potential=potential)).has_proof
+    with pytest.raises(Stuck):
+        found(mine.claim("alone", statement))
+    with pytest.raises(InputError, match=r"test_bounds.py, line \d+: a potential is a number"):
+        mine.claim("bad", statement, potential=x(t))
+
+
+def test_the_clock_pauses_once_and_then_stops_it():
+    pauses = []
+    with pytest.raises(OutOfTime), Clock(1e-9, lambda: pauses.append(1)).running():
+        found(TEXTBOOK[0])
+    assert pauses == [1]
+
+
+def test_the_same_claim_gives_the_same_proof_whatever_came_before():
+    def proof(*before, seed):
+        lines = "import regretcheck as r, sys", "print([r.explain(it) for it in sys.argv[1:]][-1])"
+        words = [sys.executable, "-c", "; ".join(lines), *before, "adagrad-norm-bound"]
+        return subprocess.check_output(words, env={"PYTHONHASHSEED": seed, "PYTHONUTF8": "1"})
+
+    assert proof(seed="1") == proof("ogd-bound", seed="2")
+
+
+@pytest.mark.full
+def test_coq_accepts_every_proof_that_is_found(tmp_path):
+    from tests.proofs.finder.test_inequalities import TRUE
+
+    export_coq(tmp_path, [*TEXTBOOK, *variants.CLAIMS, *TRUE])
+    result = subprocess.run(["make", "--silent"], cwd=tmp_path, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (0, "")
