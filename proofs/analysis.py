@@ -1,6 +1,7 @@
 """Facts about 1/a, exp, ln, powers of 2, roots and max, derived from the axioms."""
 
 from fractions import Fraction
+from math import prod
 
 from regretcheck.proofs.kernel.terms import Term, coerce, equal, implies
 from regretcheck.proofs.notation import exp, ln, log2, maximum, pow2, reals, sqrt
@@ -19,7 +20,7 @@ from regretcheck.proofs.tactics import (
 
 NUMBERS = Theory()
 lemma = NUMBERS.lemma
-FIFTH = Fraction(1, 5)
+HALF, FIFTH = Fraction(1, 2), Fraction(1, 5)
 antisymmetry, exp_tangent, exp_of_ln = map(axiom, ("antisymmetry", "exp-tangent", "ln"))
 
 
@@ -66,17 +67,21 @@ def compare_by_exp(a: Term, b: Term, order: Fact) -> Fact:
     return qed(exp_convex(b, a) / exp(b), order / exp(b))
 
 
-@lemma(reals(lambda z: implies(z >= -FIFTH, z <= FIFTH, exp(z - z**2) <= 1 + z)))
+@lemma(reals(lambda z: implies(z >= -HALF, z <= HALF, exp(z - z**2) <= 1 + z)))
 def exp_below_line(z: Term, above: Fact, below: Fact) -> Fact:
-    h = (z**2 - z) / 2
-    tangent = exp_tangent(h)
-    sign = have(1 + h >= 0, square(z), below)
-    squared = have((1 + h) ** 2 <= exp(h) ** 2, tangent * tangent, tangent * sign)
-    cubic = have(1 + 3 * z - z**2 + z**3 >= 0, above * square(z), above * below, above)
-    line = have(1 + z >= 0, above)
-    product = have((1 + z) * exp(h) ** 2 >= 1, squared * line, cubic * square(z))
-    cancels = exp_splits(z - z**2, h, -h, []), exp_splits(-h, h, 0, []), exp_of_zero(0)
-    inverse = have(equal(exp(z - z**2) * exp(h) ** 2, 1), cancels)
+    h = (z**2 - z) / 8
+    have(1 + h >= 0, square(z), below)
+    power = exp_tangent(h)
+    for n in 1, 2, 4:
+        low, high = power.formula.args
+        doubled = exp_splits(*high.args, *high.args, 2 * n * h)
+        power = have(low**2 <= exp(2 * n * h), power * power, power * low, doubled)
+    # The gap is z² times a polynomial of degree 15 whose Bernstein coefficients are positive.
+    basis = [prod([*[above] * n, *[below] * (15 - n)], start=square(z)) for n in range(16)]
+    product = have((1 + z) * exp(8 * h) >= 1, power * have(1 + z >= 0, above), basis)
+    inverse = have(
+        equal(exp(z - z**2) * exp(8 * h), 1), exp_splits(z - z**2, 8 * h, 0), exp_of_zero(0)
+    )
     return qed(product * exp(z - z**2), inverse * (1 + z))
 
 

@@ -150,7 +150,7 @@ class _Property:
             found.ratio, found.tightest = assessment.ratio, game
 
     def _confirm(self, game: Game) -> Replay | None:
-        with suppress(Undecided):
+        with suppress(Undecided, InputError):  # A float program shows no state to Arb.
             if (replay := certify(self.target, game)).violated:
                 return replay
         return None

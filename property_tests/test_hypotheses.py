@@ -11,7 +11,7 @@ from regretcheck.proofs.catalogue import CLAIMS, LEARNERS
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.kernel.rules import specialise
 from regretcheck.proofs.kernel.terms import INT, Term, function
-from regretcheck.proofs.notation import exp, i, sqrt, t
+from regretcheck.proofs.notation import exp, i, pow2, sqrt, t
 from regretcheck.proofs.paper import algorithm as the
 from regretcheck.proofs.paper.algorithm import alpha, eta, expert, grad_s, paper, pi, repaired, v
 from regretcheck.proofs.setting import D, G, g, lam, rounds, squares, x
@@ -23,11 +23,15 @@ adagrad = LEARNERS["adagrad"]
 
 
 def hypotheses_of(learner: str) -> list[Claim]:
-    """One claim for each hypothesis, under its name."""
+    """One claim for each hypothesis, under its name. Those that say only that C is convex are
+    tried where the play is one average.
+    """
     theory = LEARNERS[learner].theory
+    untried = ("convexity", "segments") if "segments" in theory.hypotheses else ()
     return [
         Claim(name, name, theory, _at_the_play(formula) if name == "convexity" else formula, "step")
         for name, formula in theory.hypotheses.items()
+        if name not in untried
     ]
 
 
@@ -59,8 +63,8 @@ def descending(name: str, size: Term) -> Algorithm:
 MUTANTS: list[tuple[str, Algorithm]] = [
     ("printed-alpha", paper.redefined(alpha(i), MORE / (4 * eta(i) ** 2))),
     ("unit-alpha", repaired.redefined(alpha(i), MORE)),
-    ("grid", repaired.redefined(eta(i), MORE * the.RATE)),
-    ("prior", paper.redefined(pi(i, 1), 3 * the.PRIOR)),
+    ("grid", repaired.redefined(eta(i), MORE * pow2(-i) / (5 * G * D))),
+    ("prior", paper.redefined(pi(i, 1), 3 * the.first_share(i))),
     ("projection", repaired.redefined(expert(i, t + 1), project(the.step * MORE, the.metric))),
     ("projection", paper.redefined(expert(i, t + 1), project(the.step))),
     ("play", paper.redefined(x(t), average(expert(i, t), pi(i, t)))),

@@ -1,12 +1,20 @@
-"""AdaGrad with one step size for all coordinates. No guarantee is proved for it here."""
+"""AdaGrad with one step size for all coordinates."""
 
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.primitives import project
-from regretcheck.proofs.notation import norm2, sqrt, t
-from regretcheck.proofs.setting import D, g, x
+from regretcheck.proofs.notation import norm2, points, sqrt, t
+from regretcheck.proofs.setting import D, T, g, regret, x
 
 adagrad_norm = Algorithm("adagrad-norm", "Gradient descent with the step D/√(2Σ‖g‖²)")
 (step,), (S,) = adagrad_norm.parameters(step=D / sqrt(2)), adagrad_norm.scalars("S")
 adagrad_norm.requires(step > 0)
 adagrad_norm.define(S(t), S(t - 1) + norm2(g(t)))
 adagrad_norm.define(x(t + 1), project(x(t) - step * g(t) / sqrt(S(t))))
+
+BOUND = adagrad_norm.claim(
+    "adagrad-norm-bound",
+    points(lambda u: regret(u) <= sqrt(2) * D * sqrt(S(T))),
+    title="R ≤ √2·D·√(Σ‖g‖²) for adagrad-norm",
+    kind="cited",
+)
+BOUND.find_proof()

@@ -1,24 +1,23 @@
-"""Maler: the paper's master over three kinds of expert. Its bounds are quoted, and not proved."""
+"""Maler: the paper's master over three kinds of expert. `maler_bounds` proves its bounds."""
 
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.primitives import newton_step, project, summed
 from regretcheck.proofs.cited.metagrad import exp_concave_surrogate
-from regretcheck.proofs.cited.ons import UNOPENED
 from regretcheck.proofs.kernel.terms import coerce, implies
 from regretcheck.proofs.notation import exp, i, ln, points, sqrt, t
-from regretcheck.proofs.paper.algorithm import LAST, PRIOR, RATE, s, surrogate_gradient_at
+from regretcheck.proofs.paper.algorithm import eta, first_share, gridded, s, surrogate_gradient_at
 from regretcheck.proofs.paper.quantities import M
 from regretcheck.proofs.setting import D, G, T, g, lam, linearised, regret, x
 
-maler = Algorithm("maler", "Algorithm 1 over exp-concave, strongly convex and convex experts")
-grid = maler.experts(LAST)
-(eta,), eta_c = grid.constants("eta"), 1 / (2 * G * D * sqrt(T))
-maler.define(eta(i), RATE)
+maler = Algorithm(
+    "maler", "Algorithm 1 over exp-concave, strongly convex and convex experts", base=gridded
+)
+grid, eta_c = maler.family, 1 / (2 * G * D * sqrt(T))
 
 # On the grid are the exp-concave experts e and the strongly convex ones s. The convex c is alone.
 x_e, x_s, x_c = *(it(i) for it in grid.vectors("x_e x_s")), *maler.vectors("x_c")
 loss_e, slope_e = exp_concave_surrogate(x_e(t))
-loss_s, slope_s = s(i, t, x_s(t)), surrogate_gradient_at(x_s(t))
+loss_s, slope_s = s(i, t, x_s(t)), surrogate_gradient_at(i, t, x_s(t))
 loss_c, slope_c = (eta_c * G * D) ** 2 - eta_c * linearised(t, x_c(t)), eta_c * g(t)
 beta = coerce(25) / 56  # ½·min{25/28, 1}, for gradients up to 7/(25D) and exp-concavity 1
 maler.define(x_e(t + 1), newton_step(x_e(t), slope_e / beta, slope_e, 1 / (beta * D) ** 2))
@@ -30,8 +29,8 @@ logs = *(it(i) for it in grid.scalars("log_e log_s")), *maler.scalars("log_c")
 pi_e, pi_s, pi_c = *(it(i) for it in grid.scalars("pi_e pi_s")), *maler.scalars("pi_c")
 mass = summed(exp(logs[0](t)) + exp(logs[1](t))) + exp(logs[2](t))
 for point, log, pi, prior, loss in [
-    (x_e, logs[0], pi_e, PRIOR, loss_e),
-    (x_s, logs[1], pi_s, PRIOR, loss_s),
+    (x_e, logs[0], pi_e, first_share(i), loss_e),
+    (x_s, logs[1], pi_s, first_share(i), loss_s),
     (x_c, logs[2], pi_c, coerce(1) / 3, loss_c),
 ]:
     maler.define(point(1), project(0))
@@ -50,12 +49,13 @@ maler.shows(
     eta=(eta(i), eta(i), eta_c),
 )
 
+SECOND_HAND = "The algorithm and its bounds are from a restatement, not from their source."
 CONVEX_BOUND = maler.claim(
     "maler-convex-bound",
     points(lambda u: regret(u) <= 2 * (1 + ln(3)) * G * D * sqrt(T)),
     title="R ≤ 2(1 + ln 3)GD√T for maler",
     kind="cited",
-    reading=UNOPENED,
+    reading=SECOND_HAND,
 )
 SIZE = 10 * G * D + 9 * G**2 / (2 * lam)
 BOUND = maler.claim(
@@ -63,5 +63,5 @@ BOUND = maler.claim(
     implies(lam > 0, points(lambda u: regret(u) <= SIZE * (M() + 1 + ln(T)))),
     title="R ≤ (10GD + 9G²/(2λ))(M + 1 + ln T) for maler",
     kind="cited",
-    reading=UNOPENED,
+    reading=SECOND_HAND,
 )

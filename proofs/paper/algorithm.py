@@ -25,18 +25,23 @@ from regretcheck.proofs.setting import D, G, T, delta, distance2, g, linearised,
 
 LAST = ceil(log2(T) / 2)
 c = 1 + 1 / (1 + k)
-RATE, PRIOR = pow2(-i) / (5 * G * D), c / (3 * (i + 1) * (i + 2))
+
+
+def first_share(i: Term) -> Term:
+    return c / (3 * (i + 1) * (i + 2))
+
+
+gridded = Algorithm("grid")
+(eta,) = gridded.experts(LAST).constants("eta")
+gridded.define(eta(i), pow2(-i) / (5 * G * D), "grid")
 
 # Algorithm 1, but for the loss that it charges its experts.
-master = Algorithm("algorithm-1")
-family = master.experts(LAST)
-(eta,), (pi,) = family.constants("eta"), family.scalars("pi")
-expert, grad_s = family.vectors("expert grad_s")
+master = Algorithm("algorithm-1", base=gridded)
+(pi,), (expert, grad_s) = master.family.scalars("pi"), master.family.vectors("expert grad_s")
 printed_as(expert, "x")
 printed_as(grad_s, "∇s", r"\nabla s")
 
-master.define(eta(i), RATE, "grid")
-master.define(pi(i, 1), PRIOR, "prior")
+master.define(pi(i, 1), first_share(i), "prior")
 master.define(x(t), average(expert(i, t), pi(i, t) * eta(i)), "play")
 master.define(expert(i, 1), project(0), "first-point")
 master.shows(experts=expert(i, t), weights=pi(i, t), surrogate_gradient=grad_s(i, t))
@@ -56,11 +61,11 @@ def s(i: Term, t: Term, y: Term) -> Term:
     return -(eta(i) * linearised(t, y)) + eta(i) ** 2 * G**2 * distance2(x(t), y)
 
 
-def surrogate_gradient_at(y: Term) -> Term:
+def surrogate_gradient_at(i: Term, t: Term, y: Term) -> Term:
     return eta(i) * g(t) + 2 * eta(i) ** 2 * G**2 * (y - x(t))
 
 
-with_surrogate = charging(s(i, t, expert(i, t)), surrogate_gradient_at(expert(i, t)))
+with_surrogate = charging(s(i, t, expert(i, t)), surrogate_gradient_at(i, t, expert(i, t)))
 
 # Algorithm 2, but for α.
 both = Algorithm("algorithm-2", base=with_surrogate)
@@ -78,7 +83,7 @@ repaired = Algorithm("repaired", "Algorithms 1 and 2 with α = 1", base=both)
 repaired.define(alpha(i), 1, "unit-alpha")
 
 # What the proofs cite.
-MASTER, PAPER, REPAIRED = both.theory, paper.theory, repaired.theory
+GRID, MASTER, PAPER, REPAIRED = gridded.theory, both.theory, paper.theory, repaired.theory
 convexity, grid_size, grid = MASTER.cite("convexity"), MASTER.cite("grid-size"), MASTER.cite("grid")
 prior, play, weights = MASTER.cite("prior"), MASTER.cite("play"), MASTER.cite("weights")
 first_point, projection = MASTER.cite("first-point"), MASTER.cite("projection")

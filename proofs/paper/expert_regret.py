@@ -25,12 +25,8 @@ from regretcheck.proofs.paper.algorithm import (
     unit_alpha,
     unprojected,
 )
-from regretcheck.proofs.paper.invariants import (
-    coordinate_below_norm,
-    eta_small,
-    gradient_cap,
-    surrogate_gradient_cap,
-)
+from regretcheck.proofs.paper.grid import eta_small, gradient_cap
+from regretcheck.proofs.paper.invariants import coordinate_below_norm, surrogate_gradient_cap
 from regretcheck.proofs.paper.quantities import (
     expert_regret,
     log_sum,

@@ -1,20 +1,13 @@
 """What holds in every round: signs, feasibility, and the size of the surrogate's gradient."""
 
-from fractions import Fraction
-
-from regretcheck.proofs.analysis import FIFTH, pow2_monotone, pow2_of_zero
 from regretcheck.proofs.kernel.terms import Term, equal, total
 from regretcheck.proofs.notation import (
     coordinates,
     d,
     every,
-    exp,
     experts,
     in_C,
-    k,
-    log2,
     norm2,
-    pow2,
 )
 from regretcheck.proofs.paper.algorithm import (
     MASTER,
@@ -22,7 +15,6 @@ from regretcheck.proofs.paper.algorithm import (
     REPAIRED,
     accumulator,
     alpha,
-    c,
     convexity,
     empty_accumulator,
     eta,
@@ -30,60 +22,24 @@ from regretcheck.proofs.paper.algorithm import (
     expert_rounds,
     first_point,
     grad_s,
-    grid,
-    grid_size,
-    loss,
     pi,
     play,
     printed_alpha,
-    prior,
     projection,
-    reweighted,
     surrogate_gradient,
     unit_alpha,
     v,
-    weights,
 )
+from regretcheck.proofs.paper.grid import G_s, gradient_cap, slope_bound, slope_cap
 from regretcheck.proofs.setting import (
-    D,
-    G,
     T,
-    assumption_2,
-    distance2,
-    g,
-    gradient_bound,
-    linearised,
-    linearised_bound,
     rounds,
     x,
 )
-from regretcheck.proofs.sums import empty_sum, last_summand, sum_positive, summand_below_sum
-from regretcheck.proofs.tactics import Fact, Hint, axiom, by_induction, goal, have, qed, termwise
+from regretcheck.proofs.sums import empty_sum, last_summand, summand_below_sum
+from regretcheck.proofs.tactics import Fact, by_induction, have, qed, termwise
 
 lemma = MASTER.lemma
-
-
-@lemma((log2(T) / 2 <= k) & (k < log2(T) / 2 + 1))
-def grid_size_bounds() -> Fact:
-    ceiling = axiom("ceiling")(log2(T) / 2)
-    have(goal().args[0], ceiling.left, grid_size())
-    have(goal().args[1], ceiling.right, grid_size())
-    return qed()
-
-
-@lemma(k >= 0, evident=True)
-def grid_nonempty() -> Fact:
-    return qed(grid_size_bounds().left, log2(T))
-
-
-@lemma(experts(lambda i: eta(i) > 0), evident=True)
-def eta_positive(i: Term) -> Fact:
-    return qed(grid(i), pow2(-i) / (5 * G * D))
-
-
-@lemma(experts(lambda i: eta(i) * G * D <= FIFTH))
-def eta_small(i: Term) -> Fact:
-    return qed(grid(i), pow2_monotone(-i, 0), pow2_of_zero(0))
 
 
 @PAPER.lemma(experts(lambda i: alpha(i) > 0), evident=True)
@@ -98,17 +54,7 @@ def unit_alpha_positive(i: Term) -> Fact:
 
 @lemma(every(1, T + 1, lambda t: experts(lambda i: pi(i, t) > 0)), evident=True)
 def weights_positive(t: Term, i: Term) -> Fact:
-    def stay_positive(n: Term, before: Fact, m: Term) -> list[Hint]:
-        normaliser = sum_positive(
-            lambda j: reweighted(j, n), 0, k, [], lambda j: before(j) * exp(-loss(j, n))
-        )
-        return [weights(m, n), before(m) * exp(-loss(m, n)) / normaliser.formula.args[1]]
-
-    return by_induction(
-        every(1, T + 1, lambda n: experts(lambda m: pi(m, n) > 0)),
-        lambda m: [prior(m), c / (3 * (m + 1) * (m + 2))],
-        stay_positive,
-    )(t, i)
+    return have(every(1, T + 1, lambda n: experts(lambda m: pi(m, n) > 0)))(t, i)
 
 
 @lemma(experts(lambda i: every(1, T + 1, lambda t: in_C(expert(i, t)))), evident=True)
@@ -151,39 +97,16 @@ def accumulator_nonnegative(i: Term, t: Term, j: Term) -> Fact:
     return qed(fact, fact.formula.args[1])
 
 
-def G_s(i: Term) -> Term:
-    """A bound on the surrogate's gradient."""
-    return eta(i) * G * (1 + 2 * eta(i) * G * D)
-
-
 @lemma(expert_rounds(lambda i, t: norm2(grad_s(i, t)) <= G_s(i) ** 2))
 def surrogate_gradient_bound(i: Term, t: Term) -> Fact:
-    point, pull = expert(i, t), 2 * eta(i) ** 2 * G**2
-    cross, far = linearised(t, point), distance2(x(t), point)
-    expanded = termwise(
-        equal(
-            norm2(grad_s(i, t)),
-            eta(i) ** 2 * norm2(g(t)) - 2 * eta(i) * pull * cross + pull**2 * far,
-        ),
-        lambda j: surrogate_gradient(i, t, j),
-    )
-    return qed(
-        expanded,
-        gradient_bound(t) * eta(i) ** 2,
-        linearised_bound(t, point).left * (eta(i) * pull),
-        assumption_2(x(t), point) * pull**2,
-    )
-
-
-def gradient_cap(i: Term) -> Term:
-    """(7ηG/5)²."""
-    return Fraction(49, 25) * eta(i) ** 2 * G**2
+    at_its_point = slope_bound(i, t, expert(i, t))
+    same = equal(norm2(grad_s(i, t)), at_its_point.formula.args[0])
+    return qed(termwise(same, lambda j: surrogate_gradient(i, t, j)), at_its_point)
 
 
 @lemma(expert_rounds(lambda i, t: norm2(grad_s(i, t)) <= gradient_cap(i)))
 def surrogate_gradient_cap(i: Term, t: Term) -> Fact:
-    small = eta_small(i) * (eta(i) ** 2 * G**2)
-    return qed(surrogate_gradient_bound(i, t), small, small * (eta(i) * G * D))
+    return qed(surrogate_gradient_bound(i, t), slope_cap(i))
 
 
 @lemma(

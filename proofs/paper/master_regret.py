@@ -4,8 +4,6 @@ from fractions import Fraction
 
 from regretcheck.proofs.analysis import (
     compare_by_squares,
-    exp_below_line,
-    exp_monotone,
     exp_of_zero,
     exp_splits,
     ln_monotone,
@@ -15,12 +13,13 @@ from regretcheck.proofs.analysis import (
 )
 from regretcheck.proofs.kernel.terms import Term, equal, total
 from regretcheck.proofs.notation import d, every, exp, experts, k, ln, log2, over_experts, sqrt
+from regretcheck.proofs.paper import invariants  # noqa: F401 (its lemmas settle signs here)
 from regretcheck.proofs.paper.algorithm import (
     MASTER,
-    c,
     eta,
     expert,
     expert_rounds,
+    first_share,
     loss,
     pi,
     play,
@@ -28,7 +27,13 @@ from regretcheck.proofs.paper.algorithm import (
     s,
     weights,
 )
-from regretcheck.proofs.paper.invariants import eta_small, grid_size_bounds
+from regretcheck.proofs.paper.grid import (
+    exp_of_surrogate_at,
+    grid_size_bounds,
+    lead,
+    share_not_small,
+    shares_add_up,
+)
 from regretcheck.proofs.paper.quantities import M, Phi, W, cumulative_loss, meta_regret
 from regretcheck.proofs.paper.statements import LEMMA_3, LEMMA_3_REPAIRED, POTENTIAL
 from regretcheck.proofs.setting import (
@@ -36,29 +41,23 @@ from regretcheck.proofs.setting import (
     distance2,
     g,
     linearised,
-    linearised_bound,
-    linearised_square,
     over_rounds,
     rounds,
     x,
 )
 from regretcheck.proofs.sums import empty_sum, exchange, last_summand, summand_below_sum
-from regretcheck.proofs.tactics import Fact, by_induction, goal, have, qed, termwise
+from regretcheck.proofs.tactics import Fact, by_induction, goal, qed, termwise
 
 lemma = MASTER.lemma
 
 
 def z(i: Term, t: Term) -> Term:
-    """How much better expert i would have done than the master, scaled by η."""
-    return eta(i) * linearised(t, expert(i, t))
+    return lead(i, t, expert(i, t))
 
 
 @lemma(expert_rounds(lambda i, t: exp(-loss(i, t)) <= 1 + z(i, t)))
 def exp_of_surrogate(i: Term, t: Term) -> Fact:
-    bound, small = linearised_bound(t, expert(i, t)), eta_small(i)
-    line = exp_below_line(z(i, t), [bound.left * eta(i), small], [bound.right * eta(i), small])
-    curvature = linearised_square(t, expert(i, t)) * eta(i) ** 2
-    return qed(exp_monotone(-loss(i, t), z(i, t) - z(i, t) ** 2, curvature), line)
+    return exp_of_surrogate_at(i, t, expert(i, t))
 
 
 @lemma(experts(lambda i: equal(W(i, 0), pi(i, 1))))
@@ -148,20 +147,10 @@ def potential(t: Term) -> Fact:
 
 @lemma(equal(Phi(0), Fraction(1, 3)))
 def initial_potential() -> Fact:
-    def weight(i: Term) -> Term:
-        return W(i, 0)
-
-    partial = by_induction(
-        every(0, k, lambda n: equal(total(0, n, weight), c * (n + 1) / 3 / (n + 2))),
-        lambda: [last_summand(0, 0, weight), empty_sum(0, -1, weight), first_weight(0), prior(0)],
-        lambda n, before: [
-            last_summand(0, n + 1, weight),
-            before,
-            first_weight(n + 1),
-            prior(n + 1),
-        ],
+    shares = over_experts(first_share)
+    return qed(
+        termwise(equal(Phi(0), shares), lambda i: [first_weight(i), prior(i)]), shares_add_up()
     )
-    return qed(partial(k))
 
 
 @lemma(experts(lambda i: W(i, T) <= Fraction(1, 3)))
@@ -176,17 +165,16 @@ def weight_below_potential(i: Term) -> Fact:
 
 @lemma(experts(lambda i: 3 * (k + 1) ** 2 * pi(i, 1) >= 1))
 def prior_not_small(i: Term) -> Fact:
-    later, size = have(i <= k), (i + 1) * (i + 2)
-    return qed(prior(i), later * (k + i + 3) / size)
+    return qed(prior(i), share_not_small(i))
 
 
 @lemma(experts(lambda i: -cumulative_loss(i, T) <= 2 * ln(k + 1)))
 def master_tracks_experts(i: Term) -> Fact:
-    lead, count = -cumulative_loss(i, T), (k + 1) ** 2
-    capped = [weight_below_potential(i) * count, prior_not_small(i) * exp(lead)]
+    ahead, count = -cumulative_loss(i, T), (k + 1) ** 2
+    capped = [weight_below_potential(i) * count, prior_not_small(i) * exp(ahead)]
     return qed(
-        ln_monotone(exp(lead), count, capped),
-        ln_of_exp(lead, exp(lead)),
+        ln_monotone(exp(ahead), count, capped),
+        ln_of_exp(ahead, exp(ahead)),
         ln_splits(k + 1, k + 1, count),
     )
 

@@ -8,27 +8,21 @@ from fractions import Fraction
 
 from regretcheck.proofs.analysis import (
     FIFTH,
-    compare_by_squares,
     ln_lower_bound,
     ln_monotone,
     ln_nonnegative,
     max_bounds,
     pow2_monotone,
-    pow2_of_log2,
-    pow2_of_one,
     pow2_of_zero,
-    pow2_splits,
     sqrt_squared,
 )
-from regretcheck.proofs.kernel.terms import INT, Term, coerce, equal, implies, total
+from regretcheck.proofs.kernel.terms import Term, equal, implies, total
 from regretcheck.proofs.notation import (
     d,
     every,
     experts,
     k,
     ln,
-    log2,
-    maximum,
     points,
     pow2,
     reals,
@@ -43,19 +37,23 @@ from regretcheck.proofs.paper.algorithm import (
     alpha,
     eta,
     grad_s,
-    grid,
     printed_alpha,
     unit_alpha,
     v,
 )
 from regretcheck.proofs.paper.expert_regret import expert_regret_bound, printed_alpha_enough
-from regretcheck.proofs.paper.invariants import (
-    accumulated,
+from regretcheck.proofs.paper.grid import (
     eta_small,
     gradient_cap,
-    grid_size_bounds,
-    surrogate_gradient_cap,
+    grid_halves,
+    grid_reaches_root,
+    largest_eta,
+    smallest_eta,
+    smallest_eta_is_small,
+    spread_bound,
+    surplus,
 )
+from regretcheck.proofs.paper.invariants import accumulated, surrogate_gradient_cap
 from regretcheck.proofs.paper.master_regret import master_tracks_experts
 from regretcheck.proofs.paper.quantities import (
     B,
@@ -69,7 +67,6 @@ from regretcheck.proofs.setting import (
     D,
     G,
     T,
-    assumption_2,
     delta,
     distance2,
     lam,
@@ -93,12 +90,6 @@ from regretcheck.proofs.tactics import (
 
 ROUNDS = total(1, T, lambda _: 1)
 theta = lam / (2 * G**2)  # at or below this η, the spread costs nothing
-
-
-@MASTER.lemma(points(lambda u: spread(u) <= D**2 * T))
-def spread_bound(u: Term) -> Fact:
-    each = termwise(spread(u) <= D**2 * ROUNDS, lambda t: assumption_2(x(t), u))
-    return qed(each, count(T))
 
 
 @MASTER.lemma(points(lambda u: regret(u) <= G * D * T))
@@ -129,10 +120,6 @@ def log_sum_explicit(i: Term, c: Term, large: Fact) -> Fact:
     return jensen(lambda j: A(i, T, j) / delta, 1 + c, [energy / delta, large * d, count(d)])
 
 
-def surplus(i: Term, u: Term) -> Term:
-    return (eta(i) * G**2 - lam / 2) * spread(u)
-
-
 def _decomposed(i: Term, u: Term) -> Term:
     return regret(u) <= (expert_regret(i, u) - cumulative_loss(i, T)) / eta(i) + surplus(i, u)
 
@@ -140,32 +127,6 @@ def _decomposed(i: Term, u: Term) -> Term:
 @MASTER.lemma(experts(lambda i: points(lambda u: _decomposed(i, u))))
 def regret_decomposition(i: Term, u: Term) -> Fact:
     return termwise(goal(), lambda t: linearisation(t, u))
-
-
-@MASTER.lemma(equal(eta(0), 1 / (5 * G * D)))
-def largest_eta() -> Fact:
-    return qed(grid(0), pow2_of_zero(-coerce(0, INT)))
-
-
-@MASTER.lemma(every(0, k - 1, lambda i: equal(eta(i), 2 * eta(i + 1))))
-def grid_halves(i: Term) -> Fact:
-    return qed(grid(i), grid(i + 1), pow2_splits(-(i + 1), 1, -i), pow2_of_one())
-
-
-@MASTER.lemma(equal(eta(k), 1 / (5 * G * D * pow2(k))))
-def smallest_eta() -> Fact:
-    cancels = have(equal(pow2(-k) * pow2(k), 1), pow2_splits(-k, k, 0), pow2_of_zero(0))
-    return qed(grid(k), cancels * (1 / (G * D * pow2(k))))
-
-
-@MASTER.lemma((sqrt(T) <= pow2(k)) & (pow2(k) <= 2 * sqrt(T)))
-def grid_reaches_root() -> Fact:
-    size, exact = grid_size_bounds(), [pow2_of_log2(T), sqrt_squared(T), pow2_splits(k, k, 2 * k)]
-    compare_by_squares(sqrt(T), pow2(k), [], [pow2_monotone(log2(T), 2 * k, size.left), exact])
-    four = pow2_splits(1, 1, 2), pow2_of_one(), pow2_splits(log2(T), 2, log2(T) + 2)
-    below = pow2_monotone(2 * k, log2(T) + 2, size.right)
-    compare_by_squares(pow2(k), 2 * sqrt(T), [], [below, four, exact])
-    return qed()
 
 
 @REPAIRED.lemma(experts(lambda i: points(lambda u: regret(u) <= B() / eta(i) + surplus(i, u))))
@@ -198,14 +159,11 @@ def B_positive() -> Fact:
 
 @REPAIRED.lemma(points(lambda u: regret(u) <= (B() + Fraction(1, 25)) / eta(k)))
 def regret_at_smallest_eta(u: Term) -> Fact:
-    root = grid_reaches_root().left
-    long = have(pow2(k) ** 2 >= T, root * sqrt(T), root * pow2(k), sqrt_squared(T))
     return qed(
         regret_at_grid_point(k, u),
         lam * spread(u),
         spread_bound(u) * (eta(k) * G**2),
-        long * (eta(k) * G**2 * D**2),
-        smallest_eta(),
+        smallest_eta_is_small() / eta(k),
     )
 
 
@@ -279,9 +237,6 @@ def theorem_corrected(_: Fact, u: Term) -> Fact:
 
 @PAPER.lemma((K() >= 5 * G * D) & (K() >= 2 * G**2 / lam) & (K() >= 2))
 def K_bounds() -> Fact:
-    outer, inner = max_bounds(5 * G * D, maximum(2 * G**2 / lam, 2)), max_bounds(2 * G**2 / lam, 2)
-    have(K() >= 2 * G**2 / lam, outer.right, inner.left)
-    have(K() >= 2, outer.right, inner.right)
     return qed()
 
 

@@ -12,9 +12,10 @@ from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Problem
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.proofs.algorithms.algorithm import Algorithm
-from regretcheck.proofs.algorithms.equations import BadDefinition, Equation, Time
+from regretcheck.proofs.algorithms.equations import Equation, Time
 from regretcheck.proofs.algorithms.primitives import nearest, nearest_in, project
 from regretcheck.proofs.catalogue import PAPER
+from regretcheck.proofs.errors import BadDefinition
 from regretcheck.proofs.kernel.terms import Term, abstract, coerce
 from regretcheck.proofs.notation import d, j, over_coordinates, spine, sqrt, substituted, t
 from regretcheck.proofs.setting import D

@@ -22,7 +22,7 @@ from regretcheck.proofs.notation import (
     sqrt,
 )
 from regretcheck.proofs.paper.algorithm import PAPER, c, eta, expert, loss, pi, play, prior
-from regretcheck.proofs.paper.invariants import grid_size_bounds
+from regretcheck.proofs.paper.grid import grid_size_bounds
 from regretcheck.proofs.paper.master_regret import (
     exp_of_surrogate,
     initial_potential,

@@ -14,7 +14,8 @@ from regretcheck.proofs.paper.algorithm import (
     grad_s,
     v,
 )
-from regretcheck.proofs.paper.invariants import G_s, coordinate_below_norm, surrogate_gradient_bound
+from regretcheck.proofs.paper.grid import G_s
+from regretcheck.proofs.paper.invariants import coordinate_below_norm, surrogate_gradient_bound
 from regretcheck.proofs.paper.quantities import mu
 from regretcheck.proofs.paper.statements import LEMMA_2
 from regretcheck.proofs.paper.steps.argument import Argument

@@ -5,10 +5,10 @@ from fractions import Fraction
 from regretcheck.proofs.kernel.terms import Term, implies
 from regretcheck.proofs.notation import coordinates, experts
 from regretcheck.proofs.paper.algorithm import eta, grad_s, v
+from regretcheck.proofs.paper.grid import eta_small
 from regretcheck.proofs.paper.invariants import (
     accumulated,
     coordinate_below_norm,
-    eta_small,
     surrogate_gradient_cap,
 )
 from regretcheck.proofs.paper.statements import RATE

@@ -4,7 +4,8 @@ from regretcheck.proofs.kernel.terms import Term, equal
 from regretcheck.proofs.notation import dot, experts, in_C, minus, over_experts, points
 from regretcheck.proofs.paper.algorithm import eta, expert_rounds, pi, reweighted, s, weights
 from regretcheck.proofs.paper.expert_regret import surrogate_expansion, surrogate_gap
-from regretcheck.proofs.paper.invariants import eta_small, play_feasible
+from regretcheck.proofs.paper.grid import eta_small
+from regretcheck.proofs.paper.invariants import play_feasible
 from regretcheck.proofs.paper.statements import POTENTIAL, SURROGATE_CONVEXITY
 from regretcheck.proofs.paper.steps.argument import Argument
 from regretcheck.proofs.setting import D, G, distance2, g, rounds, x

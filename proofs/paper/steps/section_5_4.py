@@ -3,7 +3,7 @@
 from regretcheck.proofs.kernel.terms import Term, equal, implies
 from regretcheck.proofs.notation import d, experts, ln
 from regretcheck.proofs.paper.algorithm import alpha, eta, s
-from regretcheck.proofs.paper.invariants import gradient_cap
+from regretcheck.proofs.paper.grid import gradient_cap
 from regretcheck.proofs.paper.master_regret import master_pays_nothing
 from regretcheck.proofs.paper.quantities import E, M, expert_regret, log_sum, meta_regret, mu
 from regretcheck.proofs.paper.statements import LEMMA_5, THEOREM

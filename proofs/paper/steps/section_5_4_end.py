@@ -14,6 +14,7 @@ from regretcheck.proofs.notation import (
     sqrt,
 )
 from regretcheck.proofs.paper.algorithm import alpha, eta
+from regretcheck.proofs.paper.grid import largest_eta
 from regretcheck.proofs.paper.quantities import A_T, M, final_bound, log_sum
 from regretcheck.proofs.paper.statements import LEMMA_5
 from regretcheck.proofs.paper.steps.section_5_4 import other_reading, proof
@@ -29,7 +30,6 @@ from regretcheck.proofs.paper.steps.tuning import (
     grid_brackets,
     untuned_bound,
 )
-from regretcheck.proofs.paper.total_regret import largest_eta
 from regretcheck.proofs.setting import D, G, T, delta, lam
 from regretcheck.proofs.tactics import Fact, Hint, by_cases, goal, have, obtain, qed, square
 

@@ -11,17 +11,17 @@ from regretcheck.proofs.analysis import (
 from regretcheck.proofs.kernel.terms import Term, equal, implies
 from regretcheck.proofs.notation import Glyph, abbreviation, d, experts, k, log2, reals, some, sqrt
 from regretcheck.proofs.paper.algorithm import PAPER, A, alpha, eta, v
-from regretcheck.proofs.paper.master_regret import grid_log_below_M, master_tracks_experts
-from regretcheck.proofs.paper.quantities import A_T, log_sum, spread
-from regretcheck.proofs.paper.statements import LEMMA_5
-from regretcheck.proofs.paper.total_regret import (
+from regretcheck.proofs.paper.grid import (
     grid_halves,
     grid_reaches_root,
     largest_eta,
-    regret_decomposition,
     smallest_eta,
     spread_bound,
 )
+from regretcheck.proofs.paper.master_regret import grid_log_below_M, master_tracks_experts
+from regretcheck.proofs.paper.quantities import A_T, log_sum, spread
+from regretcheck.proofs.paper.statements import LEMMA_5
+from regretcheck.proofs.paper.total_regret import regret_decomposition
 from regretcheck.proofs.setting import D, G, T, best, delta, lam, regret
 from regretcheck.proofs.tactics import (
     Fact,
