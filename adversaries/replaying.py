@@ -118,6 +118,13 @@ class Replay:
         return ", ".join(f"{name} = {to_text(value)}" for name, value in pairs)
 
     @property
+    def setting(self) -> str:
+        game = self.game
+        constants = {"G": game.G, "D": game.D, "λ": game.lam, "δ": game.delta}
+        listed = ", ".join(f"{name} = {approximately(value)}" for name, value in constants.items())
+        return f"T = {game.horizon}, d = {game.dimension}, {game.domain.kind}, {listed}"
+
+    @property
     def place(self) -> dict[str, int | str]:
         """`where`, with each point as one string."""
         return {name: it if isinstance(it, int) else _point(it) for name, it in self.where.items()}
@@ -160,10 +167,7 @@ class Replay:
 
     def details(self) -> list[str]:
         """The lines under a headline: the game, the comparison and its sides."""
-        game = self.game
-        constants = {"G": game.G, "D": game.D, "λ": game.lam, "δ": game.delta}
-        listed = ", ".join(f"{name} = {approximately(value)}" for name, value in constants.items())
-        rows = {"game": f"T = {game.horizon}, d = {game.dimension}, {game.domain.kind}, {listed}"}
+        rows = {"game": self.setting}
         if self.comparison:
             rows["compares"] = self.comparison
             rows["at"] = ", ".join(_place(*pair) for pair in self.where.items())

@@ -32,11 +32,10 @@ from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic
 from regretcheck.core.runs.play import play_script
 from regretcheck.core.runs.run import Progress, Run
 from regretcheck.proofs.algorithms.algorithm import Algorithm
-from regretcheck.proofs.algorithms.equations import BadDefinition
 from regretcheck.proofs.bounds import conditions, parse_bound
 from regretcheck.proofs.catalogue import CLAIMS, algorithm_of, claim_key, hand_written, is_listed
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.errors import BadDefinition, InputError
 from regretcheck.proofs.export.definitions import Definition
 from regretcheck.proofs.kernel.terms import INT, PROP, REAL, Rejected, Term, implies
 from regretcheck.proofs.rationals import excerpt
@@ -172,7 +171,7 @@ class Target:
         if not {_parameters_of(self.learner)[it] for it in self.free} <= claim.theory.over:
             return False
         try:
-            claim.theory.kernel().check(claim.id, claim.formula)
+            claim.theory.kernel().check(claim.lemma, claim.formula)
         except (Rejected, Stuck):
             return False
         return self.hypotheses.only_conditions

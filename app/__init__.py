@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from regretcheck.adversaries.replaying import Replay as Replay
     from regretcheck.adversaries.search.result import SearchResult as SearchResult
     from regretcheck.adversaries.strategies import games as games
+    from regretcheck.bracketing import bracket as bracket
     from regretcheck.comparison import Comparison as Comparison
     from regretcheck.comparison import compare as compare
     from regretcheck.core.games.ball import Ball as Ball
@@ -96,6 +97,7 @@ _HOMES = {
     "load_proofs": "proofs.export.data",
     "verify": "verification",
     "claim_tests": "for_pytest",
+    "bracket": "bracketing",
     "compare": "comparison",
     "Comparison": "comparison",
     "exercise": "property_tests.properties",

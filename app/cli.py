@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import typer
 
+from regretcheck.commands.bracket import bracket
 from regretcheck.commands.compare import compare
 from regretcheck.commands.explain import explain
 from regretcheck.commands.export import export
@@ -27,6 +28,7 @@ app.command()(explain)
 app.command()(run)
 app.command()(replay)
 app.command()(search)
+app.command()(bracket)
 app.command()(test)
 app.command()(vectors)
 app.command()(compare)

@@ -20,14 +20,21 @@ from regretcheck.findings import Finding
 from regretcheck.ledger import DEFAULT_BUDGET, Ledger, on_game
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.analysis import NUMBERS
-from regretcheck.proofs.catalogue import CLAIMS, PAPER
+from regretcheck.proofs.catalogue import CLAIMS, PAPER, claim_key
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.finder.accounts import told
 from regretcheck.proofs.kernel.replay import Kernel
 from regretcheck.proofs.listing import Line, listing
 from regretcheck.proofs.papers import Paper
 from regretcheck.proofs.printing import Printer
+from regretcheck.proofs.setting import GAME
 from regretcheck.proofs.tactics import Theory
+
+HOW_TO_READ = (
+    "Under each inequality are facts with their multipliers. Taking those off it leaves terms that "
+    "are plainly not negative. Two facts in one line are multiplied."
+)
 
 
 @dataclass(frozen=True)
@@ -37,13 +44,16 @@ class Passage:
     name: str
     statement: str
     lines: list[Line]
+    is_found: bool = False
 
     def __str__(self) -> str:
         def written(line: Line) -> str:
-            text = f"{line.verb} {line.formula}    {line.reason}".strip()
+            lead = line.verb or (line.multiplier and f"{line.multiplier}  × ")
+            text = f"{lead} {line.formula}    {line.reason}".strip()
             return f"{line.number:3} {'│ ' * line.depth}{text}"
 
-        return "\n".join(map(written, self.lines))
+        key = textwrap.wrap(HOW_TO_READ, 96) if self.is_found else []
+        return "\n".join([*key, *map(written, self.lines)])
 
 
 @dataclass(frozen=True)
@@ -72,6 +82,7 @@ class Explanation:
         contents = {
             claim.id + f": {claim.title}" * bool(claim.title): [finding.headline],
             "Why": [finding.reason] * (finding.verdict in ("undecided", "ambiguous")),
+            "What a proof needs": [*finding.lesson.lines()] if finding.lesson else [],
             "Statement": [self.statement] if self.statement else [],
             "Reading": textwrap.wrap(claim.reading, 96),
             "Misprint": textwrap.wrap(claim.misprint, 96),
@@ -90,9 +101,11 @@ class Explanation:
     def _checked(self) -> Iterator[str]:
         if replay := self.finding.replay:
             lemmas, axioms = map(self.finding.rests_on, ("lemma", "axiom"))
+            if invariants := self.finding.invariants:
+                yield from textwrap.wrap(f"Each by induction: {', '.join(invariants)}.", 96)
             yield f"The kernel replayed {len(replay.formulas)} steps, and {len(lemmas)} lemmas."
             yield from textwrap.wrap(f"Axioms: {', '.join(axioms) or 'none'}.", 96)
-            yield "`explain` also takes any lemma's name, or `axioms`, and --all shows every lemma."
+            yield "`explain` also takes a lemma, `lemmas` or `axioms`. --all shows each lemma."
 
     def _counterexample(self) -> Iterator[str]:
         if example := self.finding.counterexample:
@@ -142,20 +155,27 @@ def _explanation(
         for name, formula in claim.theory.hypotheses.items()
         if name in used or not finding.replay
     }
-    proofs, kernel = [], ledger.kernel(claim.theory)
+    proofs, theory = [], finding.theory
     if finding.replay:
-        proofs.append(passage(claim.id, claim.theory, kernel, printer))
+        kernel = ledger.kernel(theory)
+        proofs.append(passage(claim.lemma, theory, kernel, printer))
         direct = {name for line in proofs[0].lines for name in line.cites} - {*NUMBERS.lemmas}
+        direct = set() if finding.found else direct
         shown = {name for name in finding.rests_on("lemma") if all_lemmas or name in direct}
-        below = [name for name in reversed(claim.theory.lemmas) if name in shown]
-        proofs.extend(passage(name, claim.theory, kernel, printer) for name in below)
+        below = [name for name in reversed(theory.lemmas) if name in shown]
+        proofs.extend(passage(name, theory, kernel, printer) for name in below)
     failing, definitions = first_failing(finding, paper), [*printer.definitions().values()]
     return Explanation(finding, statement, hypotheses, proofs, definitions, failing)
 
 
 def passage(name: str, theory: Theory, kernel: Kernel, printer: Printer) -> Passage:
-    replay = kernel.replay(name)
-    return Passage(name, printer(replay.statement), listing(theory.proof(name), replay, printer))
+    replay, lemma = kernel.replay(name), theory.lemmas[name]
+    statement, (proof, accounts, names) = printer(replay.statement), lemma.written
+    if callable(lemma.script) or not accounts:
+        return Passage(name, statement, listing(proof, replay, printer))
+    outer, printer.names = printer.names, dict(names)
+    lines, printer.names = told(accounts, printer), outer
+    return Passage(name, statement, lines, is_found=True)
 
 
 def first_failing(finding: Finding, paper: Paper) -> Finding | None:
@@ -181,14 +201,21 @@ def first_failing(finding: Finding, paper: Paper) -> Finding | None:
 
 
 def _subject(name: str) -> Claim | Algorithm:
-    if is_built_in(name) or names_a_learner(name):
+    file, _, wanted = name.rpartition(":")
+    claims = load_paper(file).claims if file.lower().endswith(".py") else (*CLAIMS.values(),)
+    if (is_built_in(name) or names_a_learner(name)) and wanted not in (it.id for it in claims):
         if isinstance(learner := load_learner(name), Algorithm):
             return learner
         raise InputError(f"{name} is no Algorithm, so it has no equations to show")
     try:
         return load_claim(name)
     except InputError:
-        for theory in dict.fromkeys(claim.theory for claim in CLAIMS.values()):
-            if name in theory.lemmas:
-                return Claim(name, "A lemma", theory, theory.lemmas[name].statement)
+        for theory in dict.fromkeys([GAME, *(claim.theory for claim in claims)]):
+            if titles := [it for it in theory.lemmas if claim_key(it) == claim_key(wanted)]:
+                return Claim(titles[0], "A lemma", theory, theory.lemmas[titles[0]].statement)
         raise
+
+
+def library() -> dict[str, str]:
+    """The statement of each lemma that any proof may cite."""
+    return {name: str(lemma.statement) for name, lemma in GAME.lemmas.items()}

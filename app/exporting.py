@@ -1,28 +1,48 @@
 """Writing the proofs out, for `regretcheck export` and for Python."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
 from regretcheck.core.output import Output, check_all, write
+from regretcheck.proofs.catalogue import is_open
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.export.coq import FILES, coq_project
 from regretcheck.proofs.export.data import proofs_json
 from regretcheck.proofs.export.seals import is_intact
-from regretcheck.proofs.export.theorems import Selection, Theorem, select
+from regretcheck.proofs.export.theorems import Exportable, Selection, Theorem, select
 
 
 def export_coq(directory: str | PathLike[str], claims: Selection = None) -> list[Path]:
     """Write a project that `make -C directory` checks, and return the paths of its files.
 
-    `claims` are ids, `Claim`s or loaded theorems: by default, all that the catalogue proves.
+    `claims` are ids, FILE.py, FILE.py:ID, `Claim`s or loaded theorems. By default they are all that
+    the catalogue proves.
     """
-    return Export(coq=Path(directory)).write(select(claims))
+    return Export(coq=Path(directory)).write(select(loaded(claims)))
 
 
 def export_proofs(path: str | PathLike[str], claims: Selection = None) -> Path:
     """Write the proofs of `claims`, by default all that the catalogue proves, as JSON."""
-    return Export(proofs=Path(path)).write(select(claims))[0]
+    return Export(proofs=Path(path)).write(select(loaded(claims)))[0]
+
+
+def loaded(claims: Selection) -> Selection:
+    """With each FILE.py:ID as its claim, and each FILE.py as those that name no witness."""
+
+    def meant(given: Exportable) -> Sequence[Exportable]:
+        if not isinstance(given, str) or ".py" not in given.lower():
+            return [given]
+        from regretcheck.core.learners.loading import load_claim, load_paper
+
+        if not given.lower().endswith(".py"):
+            return [load_claim(given)]
+        return [it for it in load_paper(given).claims if it.has_proof or is_open(it)]
+
+    if claims is None:
+        return None
+    listed = claims if isinstance(claims, Iterable) and not isinstance(claims, str) else [claims]
+    return [it for given in listed for it in meant(given)]
 
 
 class Export:

@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from regretcheck.adversaries.replaying import Replay
 from regretcheck.core.games.gamefile import game_to_json
+from regretcheck.lessons import Lesson
 from regretcheck.proofs.catalogue import algorithm_of, is_listed
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.kernel.replay import Checked
+from regretcheck.proofs.setting import GAME
+from regretcheck.proofs.tactics import Theory
 from regretcheck.proofs.units import mismatches
 
 if TYPE_CHECKING:
@@ -23,7 +26,8 @@ class Finding:
     """`failed` means that the claim came with evidence, and that the evidence did not check.
 
     For a proof from hypotheses that are not a learner's own, `fit` says whether runs meet them.
-    A claim that came with no evidence has its `search`, and `witness` is the file of its find.
+    A claim that came with no evidence has its `search`, and `witness` is the file of its find. If
+    the finder proved it, that proof is in the theory of `found`. A failed proof has its `lesson`.
     """
 
     claim: Claim
@@ -36,6 +40,12 @@ class Finding:
     fit: str = ""
     search: "SearchResult | None" = field(default=None, repr=False)
     witness: str | None = None
+    found: Claim | None = field(default=None, repr=False)
+    lesson: Lesson | None = field(default=None, repr=False)
+
+    @property
+    def theory(self) -> Theory:
+        return (self.found or self.claim).theory
 
     @property
     def headline(self) -> str:
@@ -87,6 +97,11 @@ class Finding:
         free = [name for name, it in names if it in self.claim.theory.over]
         return [it.text for it in mismatches(algorithm, self.claim.statement, free)]
 
+    @property
+    def invariants(self) -> list[str]:
+        """The lemmas about the algorithm that the finder proved for it."""
+        return [it for it in self.rests_on("lemma") if self.found and it not in GAME.lemmas]
+
     def rests_on(self, kind: str) -> list[str]:
         """The names of the axioms, the hypotheses or the lemmas under the proof, at any depth."""
         cited = self.replay.rests_on if self.replay else ()
@@ -114,7 +129,10 @@ class Finding:
         }
         if search := self.search:
             entry |= {it: getattr(search, it) for it in ("games", "ratio", "extreme")}
+        if self.lesson:
+            entry["lesson"] = self.lesson.to_json()
         if self.replay:
+            entry["found"] = self.found is not None
             entry["axioms"], entry["hypotheses"] = map(self.rests_on, ("axiom", "hypothesis"))
             entry["lemmas"] = self.rests_on("lemma")
         if example := self.counterexample:

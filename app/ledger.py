@@ -14,11 +14,13 @@ from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.output import write_anew
 from regretcheck.core.runs.run import Progress
 from regretcheck.findings import Finding
-from regretcheck.proofs.algorithms.equations import BadDefinition
-from regretcheck.proofs.catalogue import LEARNERS, algorithm_of, hand_written, is_listed
+from regretcheck.lessons import lesson_from
+from regretcheck.proofs.catalogue import LEARNERS, algorithm_of, hand_written, is_open
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.errors import InputError, Undecided
-from regretcheck.proofs.kernel.replay import Kernel
+from regretcheck.proofs.errors import BadDefinition, InputError, Undecided
+from regretcheck.proofs.finder.claims import is_promising, left_to_the_finder
+from regretcheck.proofs.finder.clock import Clock, OutOfTime
+from regretcheck.proofs.kernel.replay import Checked, Kernel
 from regretcheck.proofs.kernel.terms import Rejected
 from regretcheck.proofs.tactics import Stuck, Theory
 
@@ -30,8 +32,8 @@ CERTIFYING_SHARE = 0.15  # of the budget, kept for a late hit
 class Ledger:
     """Checks evidence. A claim is settled once, and a lemma that several share is replayed once.
 
-    A user's claim with no evidence is searched for `budget` seconds. A new witness is saved in the
-    folder `out`, or else the reason why not is added to `unsaved`.
+    A user's claim with no evidence gets `budget` seconds, for a proof or a counterexample. A new
+    witness is saved in the folder `out`, or else the reason why not is added to `unsaved`.
     """
 
     budget: float = DEFAULT_BUDGET
@@ -55,7 +57,7 @@ class Ledger:
         self, claims: Iterable[Claim], progress: Progress | None = None
     ) -> Iterator[Finding]:
         """In the bar, a slow witness or a search outweighs all the other claims together."""
-        shares = {it: 1000 if it.slow or _is_to_search(it) else 1 for it in claims}
+        shares = {it: 1000 if it.slow or is_open(it) else 1 for it in claims}
         total, done = sum(shares.values()), 0
 
         for claim, share in shares.items():
@@ -78,8 +80,8 @@ class Ledger:
     def _settle(self, claim: Claim, progress: Progress | None) -> Finding:
         if claim.statement is None:
             return Finding(claim, "informal", f"{claim.title} (not exact)")
-        if _is_to_search(claim):
-            finding = self._search(claim, progress)
+        if is_open(claim):
+            finding = self._look_both_ways(claim, progress)
         elif claim.witness is None:
             return self._prove(claim) if claim.has_proof else _undecided(claim)
         else:
@@ -92,14 +94,25 @@ class Ledger:
 
     def _prove(self, claim: Claim) -> Finding:
         try:
-            replay = self.kernel(claim.theory).check(claim.id, claim.formula)
+            replay = self.kernel(claim.theory).check(claim.lemma, claim.formula)
         except (Rejected, Stuck) as complaint:
-            first_line = str(complaint).partition("\n")[0]
-            return Finding(claim, "undecided", f"its proof failed: {first_line}", failed=True)
-        algorithm, proved = (
-            algorithm_of(claim.theory),
-            Finding(claim, "proved", claim.title, replay=replay),
-        )
+            failure = Finding(claim, "undecided", f"its proof failed: {complaint}", failed=True)
+            return self._taught(failure, complaint, CERTIFYING_SHARE * self.budget)
+        return self._proved(claim, replay)
+
+    def find_proof(self, claim: Claim) -> Finding:
+        """Raises `Stuck` if the finder has none."""
+        found = left_to_the_finder(claim)
+        try:
+            replay = self.kernel(found.theory).check(claim.lemma, claim.formula)
+        except Rejected as complaint:
+            raise Stuck("the kernel rejected the proof that was found:", complaint) from None
+        finding = replace(self._proved(claim, replay), found=found)
+        return replace(finding, reason=finding.reason or "a proof was found and checked")
+
+    def _proved(self, claim: Claim, replay: Checked) -> Finding:
+        algorithm = algorithm_of(claim.theory)
+        proved = Finding(claim, "proved", claim.title, replay=replay)
         is_own = algorithm is not None and not hand_written(claim.theory)
         if algorithm and is_own and (algorithm in LEARNERS.values() or not algorithm.conditions):
             return proved
@@ -110,7 +123,39 @@ class Ledger:
             return proved if is_own else replace(proved, fit=account)
         return Finding(claim, "undecided", f"it follows from its hypotheses, but {account}")
 
-    def _search(self, claim: Claim, progress: Progress | None) -> Finding:
+    def _look_both_ways(self, claim: Claim, progress: Progress | None) -> Finding:
+        """The finder starts. If it is slow, it pauses for the search, and goes on after that."""
+        clock, searched = Clock(self.budget), list[Finding]()
+
+        def search() -> Finding:
+            searched[:] = searched or [self._search(claim, clock.left, progress)]
+            return searched[0]
+
+        def pause() -> None:
+            if (result := search().search) and result.outcome != "nothing-found":
+                raise OutOfTime
+
+        try:
+            if not is_promising(claim):
+                pause()
+            clock.pause = pause
+            with clock.running():
+                return self.find_proof(claim)
+        except OutOfTime:
+            return replace(
+                search(), reason=search().reason.replace("no proof;", "no proof in time;")
+            )
+        except Stuck as stuck:
+            clock.pause, finding = None, search()
+            stands = finding.search is None or finding.search.outcome == "nothing-found"
+            return self._taught(finding, stuck, clock.left) if stands else finding
+
+    def _taught(self, finding: Finding, complaint: Exception, seconds: float) -> Finding:
+        if not isinstance(complaint, Stuck):
+            return finding
+        return replace(finding, lesson=lesson_from(complaint, finding.claim, seconds, self.seed))
+
+    def _search(self, claim: Claim, seconds: float, progress: Progress | None) -> Finding:
         from regretcheck.adversaries.search.dispatch import Budget
         from regretcheck.adversaries.search.driver import run_search
 
@@ -118,7 +163,7 @@ class Ledger:
         try:
             result = run_search(
                 Target.of(claim),
-                Budget(self.budget - grace, grace=grace),
+                Budget(max(seconds - grace, grace), grace=grace),
                 seed=self.seed,
                 progress=progress and (lambda status: progress(int(999 * status.done), 1000)),
             )
@@ -156,11 +201,6 @@ class Ledger:
             doubt = Finding(refuted.claim, "undecided", reason, failed=left_open[0].failed)
             return replace(doubt, witness=refuted.witness)
         return refuted
-
-
-def _is_to_search(claim: Claim) -> bool:
-    has_evidence = claim.has_proof or claim.witness is not None
-    return claim.statement is not None and not has_evidence and not is_listed(claim)
 
 
 def _undecided(claim: Claim) -> Finding:

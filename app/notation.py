@@ -1,4 +1,4 @@
-"""All the words for writing an algorithm or a statement of your own, in one import.
+"""All the words for writing an algorithm, a statement or a proof of your own, in one import.
 
 Rounds and coordinates count from 1. `x(t)` is the play and `g(t)` its gradient, `x(t, j)` and
 `g(t, j)` are their coordinates, `f(t, u)` is a loss, and `best` is the best fixed point. Arithmetic
@@ -25,6 +25,7 @@ from regretcheck.proofs.notation import (
     exp,
     experts,
     i,
+    integers,
     k,
     ln,
     log2,
@@ -38,12 +39,15 @@ from regretcheck.proofs.notation import (
     points,
     pow2,
     printed_as,
+    reals,
     sqrt,
     t,
+    vectors,
 )
 from regretcheck.proofs.operators import equal
 from regretcheck.proofs.papers import Paper
 from regretcheck.proofs.setting import (
+    GAME,
     D,
     D_inf,
     G,
@@ -62,6 +66,20 @@ from regretcheck.proofs.setting import (
     steps,
     x,
 )
+from regretcheck.proofs.tactics import (
+    Theory,
+    by_cases,
+    by_contradiction,
+    by_induction,
+    cite,
+    congruent,
+    goal,
+    have,
+    prove,
+    qed,
+    square,
+    termwise,
+)
 
 __all__ = [  # noqa: RUF022
     "T", "d", "G", "D", "lam", "delta", "G_inf", "D_inf", "x", "g", "f", "best", "regret",
@@ -71,4 +89,6 @@ __all__ = [  # noqa: RUF022
     "coordinates", "equal", "every", "experts", "implies", "points", "rounds", "steps",
     "Algorithm", "Paper", "Term", "t", "i", "k", "printed_as",
     "average", "newton_step", "normalised", "project", "summed",
+    "GAME", "Theory", "integers", "reals", "vectors", "cite", "goal", "have", "prove", "qed",
+    "by_cases", "by_contradiction", "by_induction", "congruent", "square", "termwise",
 ]  # fmt: skip

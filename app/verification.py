@@ -109,6 +109,8 @@ def _of_the_claim(mismatch: str) -> bool:
 def _notes(finding: Finding) -> Iterator[str]:
     if finding.fit:
         yield finding.headline
+    if finding.lesson:
+        yield from finding.lesson.lines()
     if finding.counterexample and finding.claim.kind == "step" and finding.claim.title:
         yield finding.claim.title
     if finding.verdict == "refuted" and finding.claim.repairs:
@@ -136,7 +138,7 @@ def verify(
 
     `steps` adds the displayed lines of their proofs, and `cited` the bounds of other learners.
     `test` also tries each claim on that many generated games, which is no proof. A claim of your
-    own with no evidence is searched for `budget` seconds, and its witness is saved in `out`.
+    own with no evidence gets `budget` seconds for a proof or a witness, which is saved in `out`.
     """
     ledger = Ledger(budget, None if out is None else Path(out), seed, announce)
     given = [it if isinstance(it, Claim) else str(it) for it in claims]

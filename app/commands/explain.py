@@ -1,15 +1,21 @@
 """`regretcheck explain`: why does a claim have its verdict?"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from regretcheck.commands.terminal import Exit, JsonFlag, print_json, progress_bar
 
+TITLES = {
+    "axioms": "Axioms",
+    "rules": "Rules, beside scopes and certificates",
+    "lemmas": "Lemmas that any script can call with cite(NAME)",
+}
+
 
 def explain(
     claim: Annotated[
-        str, typer.Argument(help="A claim, a lemma, a learner, FILE.py:NAME or `axioms`.")
+        str, typer.Argument(help="A claim, a lemma, a learner, FILE.py:NAME, `lemmas` or `axioms`.")
     ],
     all_lemmas: Annotated[bool, typer.Option("--all", help="Show every lemma under it.")] = False,
     code: Annotated[bool, typer.Option("--code", help="Show a learner's loops.")] = False,
@@ -17,10 +23,12 @@ def explain(
     as_json: JsonFlag = False,
 ) -> None:
     """Show a claim with its proof or its counterexample, or a learner's equations."""
-    if claim == "axioms":
+    if claim.lower() == "axioms":
         return _print_axioms(as_json)
     from regretcheck import explanation
 
+    if claim.lower() == "lemmas":
+        return _print_lists({"lemmas": explanation.library()}, as_json)
     with progress_bar("Checking") as progress:
         result = explanation.explain(claim, all_lemmas, progress, code, budget)
     if as_json:
@@ -39,8 +47,13 @@ def _print_axioms(as_json: bool) -> None:
 
     axioms = {name: str(formula) for name, formula in AXIOMS.items()}
     rules = {name: rule.infer.__doc__ for name, rule in RULES.items()}
+    _print_lists({"axioms": axioms, "rules": rules}, as_json)
+
+
+def _print_lists(lists: dict[str, dict[str, Any]], as_json: bool) -> None:
     if as_json:
-        print_json({"axioms": axioms, "rules": rules})
+        print_json(lists)
         return
-    for title, entries in ("Axioms", axioms), ("Rules, beside scopes and certificates", rules):
-        print(title, *(f"  {name:14}{text}" for name, text in entries.items()), sep="\n")
+    for key, entries in lists.items():
+        width = max(map(len, entries)) + 2
+        print(TITLES[key], *(f"  {name:{width}}{it}" for name, it in entries.items()), sep="\n")

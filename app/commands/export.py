@@ -14,7 +14,7 @@ from regretcheck.proofs.errors import InputError
 def export(
     claims: Annotated[
         list[str] | None,
-        typer.Argument(metavar="CLAIM", help="By default, every claim that has a proof."),
+        typer.Argument(metavar="[FILE.py | CLAIM...]", help="By default, every built-in proof."),
     ] = None,
     coq: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a project for `make -C DIR`.")
@@ -25,14 +25,14 @@ def export(
     as_json: JsonFlag = False,
 ) -> None:
     """Write the proofs as Coq source, or as data."""
-    from regretcheck.exporting import Export
-    from regretcheck.proofs.export.theorems import derivations, replay
+    from regretcheck.exporting import Export, loaded
+    from regretcheck.proofs.export.theorems import NOT_FOUND, derivations, replay
 
     if coq is None and proofs is None:
         raise InputError("say what to write: --coq DIR, --proofs FILE, or both")
     destination = Export(coq, proofs)
     with progress_bar("Replaying and translating the proofs"):
-        theorems, rejected = replay(claims or None)
+        theorems, rejected = replay(loaded(claims or None))
         files = destination.write(theorems) if theorems else []
 
     lemmas = len(derivations(theorems))
@@ -54,4 +54,5 @@ def export(
             print(f"To have Coq check their proofs: make -C {shlex.quote(str(coq))}")
     for complaint in rejected.values():
         print(f"left out: {complaint}", file=sys.stderr)
-    raise typer.Exit(Exit.FINDING if rejected else Exit.OK)
+    has_failed = any(not it.endswith(NOT_FOUND) for it in rejected.values())
+    raise typer.Exit(Exit.FINDING if has_failed else Exit.UNDECIDED if rejected else Exit.OK)

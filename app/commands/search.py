@@ -14,6 +14,7 @@ from regretcheck.commands.terminal import (
     HtmlFile,
     JsonFlag,
     conclude,
+    game_file,
     progress_bar,
     report_file,
 )
@@ -69,8 +70,8 @@ def search(
     from regretcheck.adversaries.search.result import Interrupted
     from regretcheck.core.games.gamefile import game_to_text
 
-    game_file, page = Output(out, _unless_a_game) if out else None, report_file(html)
-    check_all(game_file, page)
+    output, page = game_file(out), report_file(html)
+    check_all(output, page)
     if out is None:
         check_room(Path.cwd())
     try:
@@ -93,7 +94,7 @@ def search(
         result = interrupt.result
     path, command, errors = None, "", []
     try:
-        command = result.best.command(path := _save(result, game_file))
+        command = result.best.command(path := _save(result, output))
         closing = f"Saved the game. To replay it: {command}"
     except InputError as error:
         closing, errors = game_to_text(result.game), [str(error)]
@@ -116,16 +117,6 @@ def _pins(text: str) -> Iterator[tuple[str, str]]:
         if not equals:
             raise InputError(f"--fix takes NAME=VALUE, as in T=100, not {pin[:40]!r}")
         yield name, value
-
-
-def _unless_a_game(path: Path) -> str:
-    from regretcheck.core.games.gamefile import load_game
-
-    try:
-        load_game(path)
-    except InputError:
-        return "exists and is no game file: choose another place with --out"
-    return ""
 
 
 def _save(result: SearchResult, output: Output | None) -> Path:

@@ -52,6 +52,19 @@ def report_file(path: Path | None) -> Output | None:
     return Output(path, unless_a_report) if path else None
 
 
+def game_file(path: Path | None) -> Output | None:
+    def unless_a_game(existing: Path) -> str:
+        from regretcheck.core.games.gamefile import load_game
+
+        try:
+            load_game(existing)
+        except InputError:
+            return "exists and is no game file: choose another place with --out"
+        return ""
+
+    return Output(path, unless_a_game) if path else None
+
+
 def conclude(
     code: Exit,
     result: str | Text | Mapping[str, Any],

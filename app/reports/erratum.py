@@ -3,7 +3,8 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from regretcheck.core.games.gamefile import game_to_line
-from regretcheck.explanation import first_failing
+from regretcheck.explanation import HOW_TO_READ, Passage, first_failing, passage
+from regretcheck.findings import Finding
 from regretcheck.proofs.printing import Printer
 from regretcheck.reports.latex import escaped
 from regretcheck.reports.page import algorithms_of, versions
@@ -33,8 +34,20 @@ def erratum(verification: Verification) -> str:
         refuted=refuted,
         ambiguous=ambiguous,
         latex={id: printer(findings[id].claim.formula) for id in findings if id in shown},
+        found={
+            it.id: (printer(it.claim.formula), _proof(it, verification, printer))
+            for it in verification
+            if it.found and it.replay
+        },
         algorithms=algorithms_of(verification.paper, printer),
         definitions=printer.definitions(),
         first_failing=lambda f: first_failing(f, verification.paper),
+        how_to_read=HOW_TO_READ,
         versions=versions(),
+    )
+
+
+def _proof(finding: Finding, verification: Verification, printer: Printer) -> Passage:
+    return passage(
+        finding.claim.lemma, finding.theory, verification.ledger.kernel(finding.theory), printer
     )

@@ -28,7 +28,7 @@ def repairs(verification: Verification) -> Supports:
     proved = [f for f in verification if f.replay and f.claim.kind == "statement"]
     below: Supports = {}
     for finding in proved:
-        kernel = verification.ledger.kernel(finding.claim.theory)
+        kernel = verification.ledger.kernel(finding.theory)
         for name in finding.id, *finding.rests_on("lemma"):
             cited = kernel.replay(name).rests_on
             below[name] = {it for kind, it in cited if kind == "lemma" and it not in GAME.lemmas}

@@ -51,7 +51,7 @@ def verdicts_page(verification: Verification) -> str:
 def _passages(verification: Verification, printer: Printer) -> dict[str, Passage]:
     passages: dict[str, Passage] = {}
     for finding in verification:
-        theory, needed = finding.claim.theory, {finding.id, *finding.rests_on("lemma")}
+        theory, needed = finding.theory, {finding.claim.lemma, *finding.rests_on("lemma")}
         for name in theory.lemmas if finding.replay else ():
             if name in needed and name not in passages:
                 passages[name] = passage(name, theory, verification.ledger.kernel(theory), printer)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from regretcheck import InputError, explain, load_game, replay, run, save_game, verify
+from regretcheck import InputError, explain, load_game, replay, run, save_game, search, verify
 from regretcheck.core.games.gamefile import game_from_json, game_to_json
+from regretcheck.core.learners.loading import load_paper
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DESCENT = '''"""A <b>short</b> step, 50% of \\\\input{x} β₁ₜ 名"""
@@ -19,10 +20,11 @@ mine = Algorithm("mine")
 mine.requires(0 < a, a <= 100)
 mine.define(x(t + 1), project(x(t) - a * D / (G * sqrt(t)) * g(t)))
 BOUND = regret(best) <= 1.5 * G * D * sqrt(T)
+OPEN = rounds(lambda t: minimum(norm(g(t)), 3 * G) <= 2 * G)
 '''
 FALSE = """
 theorem = mine.claim("theorem", BOUND, over=a)
-mine.claim("line-1", rounds(lambda t: norm(g(t)) <= 2 * G), serves=theorem)
+mine.claim("line-1", OPEN, serves=theorem)
 mine.claim("line-2", steps(lambda t: norm(x(t + 1) - x(t)) <= D / t), over=a, serves=theorem)
 mine.claim("line-3", rounds(lambda t: norm(g(t)) <= G**2), serves=theorem)
 """
@@ -104,7 +106,7 @@ def test_the_exit_code_tells_news_from_a_known_witness(checked, command):
     assert code('mine.claim("c", BOUND, over=a, witness="regretcheck-witnesses/c.json")') == 0
     # The same game says nothing against the claim for a = 1 alone.
     assert code('mine.claim("c", BOUND, witness="regretcheck-witnesses/c.json")') == 3
-    assert code('mine.claim("c", BOUND)') == 3
+    assert code('mine.claim("c", OPEN)') == 3
     assert code("") == code('mine.claim("c", BOUND); mine.claim("c", T > 0)') == 2
 
 
@@ -141,7 +143,7 @@ def test_one_line_makes_each_claim_a_test(checked, tmp_path):
     claims = f"""
 mine.claim("known", BOUND, over=a, witness={checked["theorem"].witness!r})
 mine.claim("false", BOUND, over=a)
-mine.claim("open", BOUND)
+mine.claim("open", OPEN)
 """
     (tmp_path / "mine.py").write_text(DESCENT + claims, "utf-8")
     line = 'import regretcheck\ntest_it = regretcheck.claim_tests("mine.py", budget=1)'
@@ -166,5 +168,5 @@ def test_the_casebook_falls_unaided_but_for_the_bound_that_nobody_faults(file, s
 
 @pytest.mark.full
 def test_no_true_bound_is_refuted():
-    findings = verify(EXAMPLES / "true_bounds.py", budget=6).findings
-    assert [it.search.outcome for it in findings] == ["nothing-found"] * 10
+    for claim in load_paper(EXAMPLES / "true_bounds.py").claims:
+        assert search(claim, budget=5).outcome == "nothing-found"

@@ -9,9 +9,7 @@ from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Problem
 from regretcheck.proofs.catalogue import LEARNERS
-from regretcheck.property_tests.conformance.checks import Standard
 from regretcheck.property_tests.conformance.games import Catalogue
-from regretcheck.property_tests.conformance.vectors import make_vector
 from tests.property_tests.conformance.zoo import correct, misread
 
 
@@ -72,9 +70,10 @@ def test_a_users_file_is_not_overwritten(tmp_path, monkeypatch):
 
 @pytest.mark.full
 @pytest.mark.parametrize("name", LEARNERS)
-def test_every_learner_has_vectors(name):
-    standard = Standard.of(name, "float64")
-    for case in Catalogue(0, standard.learner.needs_curvature).general():
-        vector = make_vector(standard, case).model_dump(by_alias=True)
+def test_every_learner_has_vectors(name, tmp_path):
+    files = write_vectors(name, tmp_path, long=False)
+    vectors = [json.loads(it.read_text()) for it in files if "schema" not in it.name]
+    assert vectors
+    for vector in vectors:
         assert len(vector["tolerances"]["float64"]) >= 10
         assert passes(LEARNERS[name], vector)
