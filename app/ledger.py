@@ -1,5 +1,6 @@
 """The ledger: each claim's verdict, computed from its evidence at every call."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,7 +16,7 @@ from regretcheck.core.output import write_anew
 from regretcheck.core.runs.run import Progress
 from regretcheck.findings import Finding
 from regretcheck.lessons import lesson_from
-from regretcheck.proofs.catalogue import LEARNERS, algorithm_of, hand_written, is_open
+from regretcheck.proofs.catalogue import LEARNERS, algorithm_of, hand_written, is_listed, is_open
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import BadDefinition, InputError, Undecided
 from regretcheck.proofs.finder.claims import is_promising, left_to_the_finder
@@ -25,6 +26,7 @@ from regretcheck.proofs.kernel.terms import Rejected
 from regretcheck.proofs.tactics import Stuck, Theory
 
 DEFAULT_BUDGET = 20.0
+FOR_A_SCRIPT = 10.0  # seconds that its calls of the finder get at least
 CERTIFYING_SHARE = 0.15  # of the budget, kept for a late hit
 
 
@@ -94,7 +96,11 @@ class Ledger:
 
     def _prove(self, claim: Claim) -> Finding:
         try:
-            replay = self.kernel(claim.theory).check(claim.lemma, claim.formula)
+            with Clock(math.inf if is_listed(claim) else max(self.budget, FOR_A_SCRIPT)).running():
+                replay = self.kernel(claim.theory).check(claim.lemma, claim.formula)
+        except OutOfTime:
+            reason = "its proof failed: the finder ran out of time"
+            return Finding(claim, "undecided", reason, failed=True)
         except (Rejected, Stuck) as complaint:
             failure = Finding(claim, "undecided", f"its proof failed: {complaint}", failed=True)
             return self._taught(failure, complaint, CERTIFYING_SHARE * self.budget)
@@ -151,7 +157,7 @@ class Ledger:
             return self._taught(finding, stuck, clock.left) if stands else finding
 
     def _taught(self, finding: Finding, complaint: Exception, seconds: float) -> Finding:
-        if not isinstance(complaint, Stuck):
+        if not isinstance(complaint, Stuck) or is_listed(finding.claim):
             return finding
         return replace(finding, lesson=lesson_from(complaint, finding.claim, seconds, self.seed))
 

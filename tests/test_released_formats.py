@@ -1,6 +1,7 @@
 """The files in released/ were written by the first release. Never write them again."""
 
 import json
+import runpy
 from pathlib import Path
 
 import jsonschema
@@ -48,3 +49,7 @@ def test_a_vector_fits_its_schema_and_its_learner():
 
 def test_proofs_replay():
     assert load_proofs(RELEASED / "proofs.json")["ogd-bound"].proves(CLAIMS["ogd-bound"])
+
+
+def test_the_script_of_the_first_manual_still_proves_its_bound():
+    assert runpy.run_path(str(Path(__file__).parent / "released" / "script.py"))["claim"].has_proof

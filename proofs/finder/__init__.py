@@ -42,17 +42,19 @@ def _in_general(goal: Term, hints: Sequence[Hint]) -> Fact:
 
 
 def _comparison(goal: Term, hints: Sequence[Hint]) -> Fact:
+    if hints:  # A script that is wrong should fail quickly.
+        return compare(goal, hints, BRIEFLY, maxima=0)
     if not any(map(is_running, met_in([goal], fresh(INT)))):
-        return compare(goal, hints)
+        return compare(goal)
     a, b = goal.args
     if goal.op == "eq" and a.sort == REAL:
-        return axiom("antisymmetry")(a, b, find(a <= b, hints), find(b <= a, hints))
+        return axiom("antisymmetry")(a, b, find(a <= b), find(b <= a))
     try:
         telescope = Telescope(goal)
     except Stuck:
-        return _first_of([lambda: compare(goal, hints), lambda: termwise(goal, lambda _: hints)])
+        return _first_of([lambda: compare(goal), lambda: termwise(goal)])
     with suppress(Stuck):
-        return compare(goal, hints, BRIEFLY, maxima=0)
+        return compare(goal, efforts=BRIEFLY, maxima=0)
     return telescope.prove()
 
 

@@ -7,6 +7,7 @@ debt, and if enough of its other monomials have been met. What it then owes is p
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from regretcheck.proofs.finder.clock import seconds_left
@@ -32,6 +33,7 @@ class Ingredient:
         return len(self.facts) <= 1 and not self.squared
 
 
+LOOKED_AT = 20  # multiples at each depth, for each that may be chosen
 Signed = tuple[Monomial, bool]  # with whether its coefficient is positive
 SURPLUS = Ingredient(UNIT, "lt")  # a monomial that is not negative may be left over
 
@@ -76,7 +78,8 @@ def multiples(
         seconds_left()
         debts, paid = [*owed][paid:][: effort.most // 4], len(owed)
         offers = []
-        for multiple, monomials, signs, is_needed in _payments(ring, ingredients, debts):
+        payments = islice(_payments(ring, ingredients, debts), LOOKED_AT * effort.most)
+        for multiple, monomials, signs, is_needed in payments:
             share = sum(map(met.__contains__, monomials)) / len(monomials)
             if is_needed or share >= effort.share:
                 offers.append((is_needed + share, multiple, monomials, signs))
@@ -103,6 +106,7 @@ def _payments(
         alike[traits(m).unsigned, positive].append(m)
         of_parity[traits(m).odd, positive].append(m)
     for ingredient in ingredients:
+        seconds_left()
         p, its = ingredient.polynomial, [*map(traits, ingredient.polynomial)]
         is_summed = any(it.summed for it in its)
         marks = (0,) if is_summed else (1,) if any(it.inner for it in its) else (0, 1)

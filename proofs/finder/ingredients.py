@@ -1,7 +1,7 @@
 """The facts that a goal may need, with their products and some squares."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from regretcheck.proofs.finder import squares
 from regretcheck.proofs.finder.columns import Ingredient
@@ -12,7 +12,7 @@ from regretcheck.proofs.kernel.terms import INT, Term
 from regretcheck.proofs.notation import ln
 
 SELDOM_NEEDED = "stays-small", "grows-slowly", "digits", "linearised-bound"  # ends of names
-MOST_SMALL_FACTS = 10
+MOST_SMALL_FACTS, MOST_OF_A_KIND, LONGEST_ROOT = 10, 1000, 12
 
 
 def ingredients(stock: Stock, goals: Sequence[Polynomial], wide: bool) -> list[Ingredient]:
@@ -31,7 +31,8 @@ def ingredients(stock: Stock, goals: Sequence[Polynomial], wide: bool) -> list[I
         *squares.completing(stock.ring, goals[0]),
         *(squares.between_monomials(stock.ring, goals) if wide else ()),
     ]
-    return [*facts, *_squared(stock, roots), *_products(stock, facts, distances)]
+    others = _products(stock, facts, distances), _squared(stock, roots)
+    return [*facts, *(it for kind in others for it in islice(kind, MOST_OF_A_KIND))]
 
 
 def _useful(stock: Stock, goals: Sequence[Polynomial]) -> Iterator[Ingredient]:
@@ -61,7 +62,7 @@ def _squared(stock: Stock, roots: Sequence[Polynomial]) -> Iterator[Ingredient]:
     ring, seen = stock.ring, set()
     for p in roots:
         is_whole = not any(ring[it].spread for m in p for it in ring.powers(m))
-        if len(p) > 1 and is_whole and direction(p) not in seen:
+        if 1 < len(p) <= LONGEST_ROOT and is_whole and direction(p) not in seen:
             seen.add(direction(p))
             yield Ingredient(ring.times(p, p), "le", squared=(p,))
 

@@ -23,8 +23,11 @@ from regretcheck.proofs.finder.scope import (
 from regretcheck.proofs.kernel.certificates import atoms
 from regretcheck.proofs.kernel.terms import INT, Term, fresh, within
 from regretcheck.proofs.notation import d
+from regretcheck.proofs.tactics import Stuck
 from regretcheck.proofs.tactics.reasoning import DRAFT, Fact
 from regretcheck.proofs.tactics.routine import ZERO
+
+MOST_ATOMS = 250
 
 
 class Stock:
@@ -76,6 +79,8 @@ class Stock:
         for _ in range(2):  # An unfolded sum can show another.
             self.facts |= functions.unfolded(met_in([*terms, *self.facts], self.j))
         self.met = met_in([*terms, *self.facts], self.j)
+        if len(self.met) > MOST_ATOMS:
+            raise Stuck("too much bears on", terms[0], "for the finder")
         self.read = Reading((it for it in self.facts if it.op == "eq"), self.met, self.j)
         self.ring = self.read.ring
         for atom in self.met:

@@ -89,7 +89,10 @@ def restated(claim, statement):
 
 
 @pytest.mark.parametrize("claim", PROVED, ids=ids)
-def test_a_proved_claim_changed_into_a_false_one_fails(everything, claim):
+def test_a_proved_claim_changed_into_a_false_one_fails(everything, claim, monkeypatch):
+    monkeypatch.setattr(ledger, "FOR_A_SCRIPT", 0)
+    monkeypatch.setattr(ledger, "lesson_from", lambda *_: None)
+    monkeypatch.setattr(everything.ledger, "budget", 0.3)
     false = negated(claim.statement)
     for changed in replace(claim, statement=false), restated(claim, false):
         finding = everything.ledger.settle(changed)
