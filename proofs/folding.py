@@ -1,12 +1,13 @@
 """Giving parameters their values, so that one which switches a term off leaves no trace of it."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 from functools import cache
 
 from regretcheck.proofs.exact import exact_value
 from regretcheck.proofs.kernel.terms import REAL, Term, coerce
 from regretcheck.proofs.notation import substituted
-from regretcheck.proofs.operators import power
+from regretcheck.proofs.operators import power, raised
 
 
 def with_values(term: Term, values: Mapping[Term, Term]) -> Term:
@@ -19,6 +20,8 @@ def with_values(term: Term, values: Mapping[Term, Term]) -> Term:
         if part.op == "add" and (arguments := power.arguments(part)):
             is_one = arguments[0] in values and exact_value(values[arguments[0]]) == 1
             return coerce(1) if is_one else substituted(part, values)
+        if (plain := _as_printed(part, values)) is not None:
+            return visit(plain)
         args = [*map(visit, part.args)]
         known = [
             None if new is old else exact_value(new)
@@ -28,6 +31,21 @@ def with_values(term: Term, values: Mapping[Term, Term]) -> Term:
         return _folded(whole, known) if part.sort == REAL else whole
 
     return visit(term)
+
+
+def _as_printed(term: Term, values: Mapping[Term, Term]) -> Term | None:
+    """t^p as a root or a product, and step/t^p with one line of division."""
+    match term.op, term.args:
+        case "exp", [Term(op="mul", args=[exponent, Term(op="ln", args=[base])])]:
+            number = exact_value(values[exponent]) if exponent in values else None
+            return raised(base, number) if number in (0, Fraction(1, 2), 1) else None
+        case "mul", [step, Term(op="inv", args=[rest])] if step in values:
+            match values[step].op, values[step].args:
+                case "inv", [bottom]:
+                    return 1 / (bottom * rest)
+                case "mul", [top, Term(op="inv", args=[bottom])]:
+                    return top / (bottom * rest)
+    return None
 
 
 def _folded(term: Term, known: list[object]) -> Term:

@@ -125,8 +125,15 @@ class Domain(ABC):
     def shape(self, dtype: Any = object) -> Shape: ...
 
     def project(self, point: ArrayLike, weights: ArrayLike | None = None) -> Array:
-        """The nearest point in the norm of diag(weights). A zero weight is the limit from above."""
+        """The nearest point in the norm of diag(weights), or of a positive definite matrix.
+
+        A zero weight is the limit from above.
+        """
         nearest, (rows, kernel) = self._vector(point), self._in_floats
+        if weights is not None and np.ndim(weights) == 2:
+            workspace, in_matrix = np.empty((self.dimension + 4, self.dimension)), self._in_matrix
+            compiled(in_matrix)(nearest, self._matrix(weights), rows, workspace)
+            return nearest
         if kernel is None:
             return np.minimum(np.maximum(nearest, rows[0]), rows[1])
         metric = np.ones(self.dimension) if weights is None else self._vector(weights)
@@ -172,6 +179,19 @@ class Domain(ABC):
     @cached_property
     def _in_floats(self) -> tuple[Array, Callable[..., None] | None]:
         return FLOAT64.array(self.shape().rows()), self.shape().projections.weighted
+
+    @cached_property
+    def _in_matrix(self) -> Callable[..., None]:
+        return self.shape().projections.in_matrix
+
+    def _matrix(self, values: ArrayLike) -> Array:
+        matrix, d = np.array(values, dtype=float), self.dimension
+        if matrix.shape != (d, d):
+            raise InputError(f"expected a matrix of the shape {d, d}, not {matrix.shape}")
+        symmetric = (matrix + matrix.T) / (2 * abs(matrix).max() or 1)  # It gives the same norm.
+        if not (np.isfinite(symmetric).all() and np.linalg.eigvalsh(symmetric)[0] > 0):
+            raise InputError("the matrix of a projection must be positive definite")
+        return symmetric
 
     def _exact(self, point: Iterable[Exact]) -> Point:
         exact = exact_point(point, "the point")

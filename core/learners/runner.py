@@ -124,7 +124,11 @@ class Runner:
         given = {
             ROWS: lambda: array(frame.shape.rows()),
             ORIGIN: lambda: array(frame.origin / frame.D),
-            NEAREST: lambda: frame.start(self.arithmetic),
+            NEAREST: lambda: (
+                array(frame.shape.middle)
+                if self.algorithm.from_centre
+                else frame.start(self.arithmetic)
+            ),
         }
         for slot, age in self.program.listing.names:
             if slot in given:
@@ -303,9 +307,8 @@ class Runner:
         games = len(self.frame.games)
 
         def spread(array: Array) -> Array:
-            return array.reshape(
-                *self.frame.games, *[1] * (part.ndim - array.ndim), *array.shape[games:]
-            )
+            ones = [1] * (part.ndim - array.ndim)
+            return array.reshape((*self.frame.games, *ones, *array.shape[games:]))
 
         with self.arithmetic.precision(), np.errstate(all="ignore"):
             scaled = (

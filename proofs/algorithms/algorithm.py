@@ -64,7 +64,9 @@ _DEFINITION = (
     "values",
     "shown",
     "domains",
+    "from_centre",
 )
+_STARTS = {"nearest": False, "centre": True, "center": True}
 
 
 class Requirement(NamedTuple):
@@ -113,6 +115,7 @@ class Algorithm:
         self.shown: dict[str, tuple[Equation, ...]] = {}
         self.claims: list[Claim] = []
         self.domains: tuple[str, ...] = ()
+        self.from_centre = False  # whether the middle of C stands for the point nearest to 0
         self._base, self._is_final = base, False
         self.settings: dict[str, str] = {}  # the values that differ from the defaults, as text
         self._variants: dict[str, Algorithm] = {}
@@ -276,17 +279,26 @@ class Algorithm:
     def using(self, /, **settings: Any) -> Algorithm:
         """The same algorithm with other parameters, under a name that `load_learner` reads.
 
-        A value is a number, a term, or text in the grammar of bounds.
+        A value is a number, a term, or text in the grammar of bounds. Any algorithm takes
+        start="centre", which starts it in the middle of C.
         """
-        values, written = dict(self.values), dict(self.settings)
+        values, written, from_centre = dict(self.values), dict(self.settings), self.from_centre
         for key, given in settings.items():
+            if key.lower() == "start" and "start" not in self.parameter_names:
+                if (from_centre := _STARTS.get(str(given).lower())) is None:  # type: ignore[assignment]
+                    raise self._refuse(f"the start is nearest or centre, not {excerpt(given)}")
+                written["start"] = "centre" if from_centre else "nearest"
+                continue
             name = self.parameter_called(key)
             value, written[name] = _setting(given, name)
             values[self.parameter_names[name]] = self._constant(value, name)
         listed = ",".join(f"{name}={text}" for name, text in sorted(written.items()))
         stem = self.name.removesuffix(f":{','.join(map('='.join, sorted(self.settings.items())))}")
         return self._variant(
-            f"{stem}:{listed}" if listed else stem, values=values, settings=written
+            f"{stem}:{listed}" if listed else stem,
+            values=values,
+            settings=written,
+            from_centre=from_centre,
         )
 
     def leaving_open(self, names: Iterable[str]) -> Algorithm:
@@ -390,6 +402,8 @@ class Algorithm:
             equations = (equation.with_values(fixed) for equation in self.equations)
             found = {"grid-size": equal(k, self.values[k])} if k in self.values else {}
             found |= hypotheses_of(with_first_values(self.sequences, equations), self._early)
+            if self.from_centre:
+                found.pop("x-nearest-to-zero", None)
             for number, (condition, _) in enumerate(self.requirements, 1):
                 if _is_open(condition := substituted(condition, fixed)):
                     found[f"requirement-{number}"] = condition

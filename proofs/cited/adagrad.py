@@ -5,6 +5,7 @@ A coordinate with v = 0 has g = 0, so it does not move, whatever 1/0 may be.
 
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.primitives import project
+from regretcheck.proofs.cited.constants import damped_root, first_value, scheduled
 from regretcheck.proofs.cited.squares import adaptive
 from regretcheck.proofs.notation import (
     over_coordinates,
@@ -22,9 +23,11 @@ from regretcheck.proofs.setting import (
 )
 
 adagrad = Algorithm("adagrad", "Diagonal AdaGrad", base=adaptive)
-(step,) = adagrad.parameters(step=D / sqrt(2))
-adagrad.requires(step > 0)
-adagrad.define(x(t + 1), project(x(t) - step * g(t) / sqrt(squares(t)), sqrt(squares(t))))
+step = scheduled(adagrad, D / sqrt(2), decay=0)
+metric = damped_root(adagrad, squares(t) + first_value(adagrad))
+(lr_decay,) = adagrad.parameters(lr_decay=0)
+adagrad.requires(lr_decay >= 0)
+adagrad.define(x(t + 1), project(x(t) - step / (1 + (t - 1) * lr_decay) * g(t) / metric, metric))
 
 BOUND = adagrad.claim(
     "adagrad-bound",

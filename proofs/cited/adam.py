@@ -2,44 +2,45 @@
 
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.primitives import project
+from regretcheck.proofs.cited.constants import damped_root, first_value, scheduled
 from regretcheck.proofs.kernel.terms import Term
-from regretcheck.proofs.notation import maximum, sqrt, t
+from regretcheck.proofs.notation import maximum, t
 from regretcheck.proofs.setting import D, g, x
 
 
-def _scaling(name: str, summary: str, beta2: float) -> tuple[Algorithm, Term, Term]:
-    """An algorithm that keeps v, the moving average of the squared gradients."""
+def _scaling(name: str, summary: str, beta2: float) -> tuple[Algorithm, Term, Term, Term]:
+    """An algorithm that keeps v, the moving average of the squared gradients. Also its step."""
     algorithm = Algorithm(name, summary)
-    step, decay, eps = algorithm.parameters(step=D / 2, beta2=beta2, eps=0)
-    algorithm.requires(step > 0, decay > 0, decay < 1, eps >= 0)
+    step, (beta,) = scheduled(algorithm, D / 2, decay=0.5), algorithm.parameters(beta2=beta2)
+    algorithm.requires(beta > 0, beta < 1)
     (v,) = algorithm.vectors("v")
-    algorithm.define(v(0), 0)
-    algorithm.define(v(t), decay * v(t - 1) + (1 - decay) * g(t) ** 2)
-    return algorithm, v, decay
+    algorithm.define(v(0), first_value(algorithm))
+    algorithm.define(v(t), beta * v(t - 1) + (1 - beta) * g(t) ** 2)
+    return algorithm, step, v, beta
 
 
-def _momentum(algorithm: Algorithm) -> tuple[Term, Term]:
-    beta1, nu = algorithm.parameters(beta1=0.9, nu=1)
-    algorithm.requires(beta1 >= 0, beta1 < 1, nu >= 0, nu <= 1)
+def _with_momentum(
+    algorithm: Algorithm, step: Term, square: Term, beta2: Term, corrected: int
+) -> None:
+    beta1, nu, bias = algorithm.parameters(beta1=0.9, nu=1, corrected=corrected)
+    algorithm.requires(beta1 >= 0, beta1 < 1, nu >= 0, nu <= 1, bias >= 0, bias <= 1)
     (m,), beta = algorithm.vectors("m"), beta1 * nu ** (t - 1)
     algorithm.define(m(t), beta * m(t - 1) + (1 - beta) * g(t))
-    return m, beta1
+    _move(algorithm, step, m(t) / (1 - bias * beta1**t), square / (1 - bias * beta2**t))
 
 
-def _move(algorithm: Algorithm, direction: Term, square: Term) -> None:
-    step, eps = (algorithm.parameter_names[name] for name in ("step", "eps"))
-    metric = sqrt(square) + eps
-    algorithm.define(x(t + 1), project(x(t) - step / sqrt(t) * direction / metric, metric))
+def _move(algorithm: Algorithm, step: Term, direction: Term, square: Term) -> None:
+    metric = damped_root(algorithm, square)
+    algorithm.define(x(t + 1), project(x(t) - step * direction / metric, metric))
 
 
-rmsprop, v, _ = _scaling("rmsprop", "RMSProp", beta2=0.9)
-_move(rmsprop, g(t), v(t))
+rmsprop, step, v, _ = _scaling("rmsprop", "RMSProp", beta2=0.9)
+_move(rmsprop, step, g(t), v(t))
 
-adam, v, beta2 = _scaling("adam", "Adam, with its bias corrections", beta2=0.999)
-m, beta1 = _momentum(adam)
-_move(adam, m(t) / (1 - beta1**t), v(t) / (1 - beta2**t))
+adam, step, v, beta2 = _scaling("adam", "Adam, with its bias corrections", beta2=0.999)
+_with_momentum(adam, step, v(t), beta2, corrected=1)
 
-amsgrad, v, _ = _scaling("amsgrad", "Adam with the largest v so far, and no corrections", 0.999)
-(m, _), (peak,) = _momentum(amsgrad), amsgrad.vectors("peak")
+amsgrad, step, v, beta2 = _scaling("amsgrad", "Adam with the largest v so far", beta2=0.999)
+(peak,) = amsgrad.vectors("peak")
 amsgrad.define(peak(t), maximum(peak(t - 1), v(t)))
-_move(amsgrad, m(t), peak(t))
+_with_momentum(amsgrad, step, peak(t), beta2, corrected=0)

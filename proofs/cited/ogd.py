@@ -2,11 +2,12 @@
 
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.primitives import project
+from regretcheck.proofs.cited.constants import scheduled
 from regretcheck.proofs.notation import points, sqrt, t
 from regretcheck.proofs.setting import D, G, T, g, regret, x
 
 ogd = Algorithm("ogd", "Gradient descent with the step D/(G√t)")
-ogd.define(x(t + 1), project(x(t) - D / (G * sqrt(t)) * g(t)))
+ogd.define(x(t + 1), project(x(t) - scheduled(ogd, D / G, decay=0.5) * g(t)))
 
 BOUND = ogd.claim(
     "ogd-bound",

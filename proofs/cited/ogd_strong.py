@@ -2,13 +2,14 @@
 
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.primitives import project
+from regretcheck.proofs.cited.constants import scheduled
 from regretcheck.proofs.kernel.terms import implies
 from regretcheck.proofs.notation import ln, points, t
 from regretcheck.proofs.setting import G, T, g, lam, regret, x
 
 ogd_strong = Algorithm("ogd-strong", "Gradient descent with the step 1/(λt)")
 ogd_strong.requires(lam > 0)
-ogd_strong.define(x(t + 1), project(x(t) - 1 / (lam * t) * g(t)))
+ogd_strong.define(x(t + 1), project(x(t) - scheduled(ogd_strong, 1 / lam, decay=1) * g(t)))
 
 BOUND = ogd_strong.claim(
     "ogd-strong-bound",

@@ -2,6 +2,7 @@
 
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.primitives import newton_step
+from regretcheck.proofs.cited.constants import unless_set
 from regretcheck.proofs.kernel.terms import implies
 from regretcheck.proofs.notation import d, ln, minimum, points, t
 from regretcheck.proofs.setting import D, G, T, g, lam, regret, x
@@ -12,7 +13,8 @@ ons = Algorithm("ons", "The online Newton step")
 # The losses are exp-concave with λ/G².
 (beta,) = ons.parameters(beta=minimum(1 / (4 * G * D), lam / G**2) / 2)
 ons.requires(lam > 0, beta > 0)
-ons.define(x(t + 1), newton_step(x(t), g(t) / beta, bend=g(t), start=1 / (beta * D) ** 2))
+start = unless_set(ons, "eps", 1 / (beta * D) ** 2)
+ons.define(x(t + 1), newton_step(x(t), g(t) / beta, bend=g(t), start=start))
 
 SIZE = G**2 / lam + G * D
 BOUND = ons.claim(

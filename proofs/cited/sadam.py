@@ -2,6 +2,7 @@
 
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.primitives import project
+from regretcheck.proofs.cited.constants import unless_set
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import exp, i, t
 from regretcheck.proofs.setting import D, G, delta, g, lam, x
@@ -41,9 +42,11 @@ def sadam_step(
 sc_rmsprop = Algorithm("sc-rmsprop", "RMSProp for strongly convex losses")
 gamma, damping = sc_rmsprop.parameters(**RMSPROP)
 sc_rmsprop.requires(lam > 0)
-sadam_step(sc_rmsprop, x, g(t), (2 - gamma) * G**2 / lam, gamma, damping)
+alpha = unless_set(sc_rmsprop, "alpha", (2 - gamma) * G**2 / lam)
+sadam_step(sc_rmsprop, x, g(t), alpha, gamma, damping)
 
 sadam = Algorithm("sadam", "Adam for strongly convex losses")
 gamma, damping, beta1, nu = sadam.parameters(**RMSPROP, **MOMENTUM)
 sadam.requires(lam > 0)
-sadam_step(sadam, x, g(t), (2 - gamma) * G**2 / (lam * (1 - beta1)), gamma, damping, (beta1, nu))
+alpha = unless_set(sadam, "alpha", (2 - gamma) * G**2 / (lam * (1 - beta1)))
+sadam_step(sadam, x, g(t), alpha, gamma, damping, (beta1, nu))

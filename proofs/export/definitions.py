@@ -117,6 +117,7 @@ def _rebuilt(data: AlgorithmData, terms: list[Term]) -> Algorithm:
     algorithm = Algorithm(data.name, domains=data.domains)
     algorithm.parameters(**{name: terms[at] for name, at in data.parameters.items()})
     algorithm.settings = data.settings
+    algorithm.from_centre = data.settings.get("start") == "centre"
     algorithm.requires(*(terms[at] for at in data.requires))
     if data.last_expert is not None:
         algorithm.experts(terms[data.last_expert])

@@ -11,7 +11,7 @@ from regretcheck.proofs.catalogue import CLAIMS, algorithm_of, find_claim, hand_
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.finder.claims import left_to_the_finder
-from regretcheck.proofs.finder.clock import Clock, OutOfTime
+from regretcheck.proofs.finder.clock import Clock, TimeIsUp
 from regretcheck.proofs.kernel.replay import Kernel, Proof
 from regretcheck.proofs.kernel.terms import PROP, Rejected, Term, require
 from regretcheck.proofs.tactics import Stuck, Theory
@@ -119,7 +119,7 @@ def replay(claims: Selection = None) -> tuple[list[Theorem], dict[str, str]]:
             library = libraries.setdefault(theory, Library(theory.hypotheses, theory.proof, shared))
             with Clock(math.inf if claim.has_proof else FINDING_SECONDS).running():
                 derivation = library.check(claim.lemma, claim.formula)
-        except (Rejected, Stuck, OutOfTime) as complaint:
+        except (Rejected, Stuck, TimeIsUp) as complaint:
             failure = f"the proof of {claim.id} fails: {complaint}"
             rejected[claim.id] = failure if claim.has_proof else f"{claim.id} {NOT_FOUND}"
             continue

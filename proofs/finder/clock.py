@@ -13,13 +13,13 @@ from regretcheck.proofs.errors import Undecided
 BEFORE_WIDENING, AT_THE_LATEST = 0.12, 0.45
 
 
-class OutOfTime(Undecided):
+class TimeIsUp(Undecided):
     """No tactic catches this."""
 
 
 @dataclass
 class Clock:
-    """`pause` is called at most once, when a proof is slow to come, and may raise `OutOfTime`."""
+    """`pause` is called at most once, when a proof is slow to come, and may raise `TimeIsUp`."""
 
     seconds: float = math.inf
     pause: Callable[[], None] | None = None
@@ -48,5 +48,5 @@ def seconds_left(is_widening: bool = False) -> float:
         pause, clock.pause = clock.pause, None
         pause()
     if (left := clock.left) <= 0:
-        raise OutOfTime
+        raise TimeIsUp
     return left

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from regretcheck.proofs.finder.clock import OutOfTime, seconds_left
+from regretcheck.proofs.finder.clock import TimeIsUp, seconds_left
 from regretcheck.proofs.tactics.combination import Stuck, fraction, solved
 
 Entries = dict[Any, Fraction]  # by their rows
@@ -55,7 +55,7 @@ def _chosen(columns: Sequence[Column], target: Entries) -> list[int] | None:
     solver.passModel(program)
     solver.run()
     if solver.getModelStatus() == highspy.HighsModelStatus.kTimeLimit:
-        raise OutOfTime
+        raise TimeIsUp
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         return None
     values = solver.getSolution().col_value
