@@ -2,17 +2,13 @@
 
 import math
 import signal
-import site
 import sys
 import threading
 import time
-from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -22,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from regretcheck.adversaries.search.scoring import Scorer
 from regretcheck.adversaries.search.tasks import Harvest, Task, run_task
 from regretcheck.core.learners.loading import FromFile
-from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.core.learners.shipping import parcel
 from regretcheck.proofs.errors import InputError
 
 CONNECTING_SECONDS = 10
@@ -127,14 +123,14 @@ def _prepare_process() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the search itself to handle
 
 
-def _run_packed(parcel: bytes, task: Task) -> Harvest:
+def _run_packed(packed: bytes, task: Task) -> Harvest:
     with _one_at_a_time, threadpool_limits(1), redirect_stdout(sys.stderr):
-        return run_task(_unpack(parcel), task)
+        return run_task(_unpack(packed), task)
 
 
 @lru_cache(maxsize=4)
-def _unpack(parcel: bytes) -> Scorer:
-    return cloudpickle.loads(parcel)
+def _unpack(packed: bytes) -> Scorer:
+    return cloudpickle.loads(packed)
 
 
 def _pack(scorer: Scorer) -> bytes:
@@ -143,29 +139,8 @@ def _pack(scorer: Scorer) -> bytes:
     learner = learner.factory if isinstance(learner, FromFile) else learner
     target = replace(scorer.target, learner=learner, claim=None)  # A claim's scripts do not pickle.
     try:
-        with _by_value([] if isinstance(learner, Algorithm) else _own_modules(learner)):
-            return cloudpickle.dumps(replace(scorer, target=target))
+        return parcel(replace(scorer, target=target))
     except Exception as error:
         raise InputError(
             f"the learner cannot be sent to other processes ({error}): use --workers 1"
         ) from None
-
-
-def _own_modules(learner: Any) -> list[ModuleType]:
-    """The module that defines the learner and those loaded from beside it, unless installed."""
-    home = getattr(sys.modules.get(getattr(learner, "__module__", "")), "__file__", None)
-    if home is None or any(Path(home).is_relative_to(path) for path in site.getsitepackages()):
-        return []
-    files = {module: getattr(module, "__file__", None) for module in list(sys.modules.values())}
-    return [m for m, file in files.items() if file and Path(file).parent == Path(home).parent]
-
-
-@contextmanager
-def _by_value(modules: list[ModuleType]) -> Iterator[None]:
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        yield
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)

@@ -9,7 +9,6 @@ import numpy as np
 from regretcheck.core.compiler.evaluation.assessment import assess
 from regretcheck.core.compiler.evaluation.model import Model
 from regretcheck.core.learners.faults import Misbehaved
-from regretcheck.core.learners.loading import load_learner
 from regretcheck.core.learners.referee import SLACK, SLACK_ULPS
 from regretcheck.core.learners.runner import count_experts
 from regretcheck.core.numbers.arithmetic import Array
@@ -17,37 +16,27 @@ from regretcheck.core.runs.guarantees import regret_bounds
 from regretcheck.core.runs.run import Run
 from regretcheck.core.runs.transcript import score_plays
 from regretcheck.proofs.algorithms.algorithm import Algorithm
-from regretcheck.proofs.catalogue import LEARNERS, PAPER
+from regretcheck.proofs.catalogue import PAPER
 from regretcheck.proofs.claims import Claim
-from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import jobs
 from regretcheck.property_tests.conformance.games import Case, Losses
 from regretcheck.property_tests.conformance.jobs import Transcript
 from regretcheck.property_tests.conformance.reference import Reference
-from regretcheck.property_tests.conformance.report import Convention, Fault, Held, Outcome, Skipped
+from regretcheck.property_tests.conformance.report import (
+    NO_REFERENCE,
+    Fault,
+    Held,
+    Outcome,
+    Skipped,
+)
 from regretcheck.property_tests.conformance.sandbox import Worker
+from regretcheck.property_tests.conformance.standard import Standard
 from regretcheck.property_tests.conformance.subjects import PythonSubject
 from regretcheck.property_tests.conformance.tolerance import Agreement, Precision, Yardstick
 
 _VARIED_ROUNDS = 256
 _BOUND_SLACK = 1e-3
-
-
-@dataclass(frozen=True)
-class Standard:
-    """What the subject is held to."""
-
-    learner: Algorithm
-    precision: Precision
-    reference: Reference  # the learner itself, or the learner with the subject's convention
-    convention: Convention | None = None  # the subject's ε, whether or not the reference has it
-
-    @staticmethod
-    def of(name: str | Algorithm, precision: str) -> "Standard":
-        learner = load_learner(name)
-        if not isinstance(learner, Algorithm):
-            raise InputError(f"the reference is one of {', '.join(LEARNERS)}, or an Algorithm")
-        return Standard(learner, Precision.named(precision), Reference(learner))
+_NO_REFERENCE = Skipped(NO_REFERENCE)
 
 
 @dataclass(frozen=True)
@@ -80,7 +69,7 @@ class Played:
         case = replace(self.case, rounds=min(self.case.rounds, rounds))
         return replace(self, case=case, transcript=self.transcript.first(rounds))
 
-    def against(self, reference: Reference, precision: Precision) -> Yardstick:
+    def against(self, reference: Reference | None, precision: Precision) -> Yardstick:
         return Yardstick(reference, self.case.game.problem, self.losses, precision)
 
     def compare(self, yardstick: Yardstick) -> Agreement:
@@ -96,12 +85,15 @@ def finite(played: Played) -> Outcome:
 
 def feasible(played: Played) -> Outcome:
     plays, problem = played.transcript.plays, played.case.game.problem
+    if not played.standard.projects:
+        return Skipped("it does not project")
     plays = plays[: np.isfinite(plays).all(axis=1).cumprod().sum()]
     if not len(plays):
         return Skipped("its plays are not finite")
     distances = np.array([problem.domain.distance(x) for x in plays])
     sizes = np.minimum(np.hypot.reduce(abs(plays), axis=1), np.finfo(float).max) + problem.D
     slack = SLACK * problem.D + SLACK_ULPS * played.standard.precision.spacing * sizes
+    slack += played.standard.precision.slack * (1 + sizes) * problem.dimension**0.5
     if played.rounding is not None:
         slack += np.linalg.norm(played.rounding[: len(plays)], axis=1)
     for t in np.flatnonzero(distances > slack)[:1].tolist():
@@ -111,17 +103,19 @@ def feasible(played: Played) -> Outcome:
 
 
 def agrees(played: Played) -> Outcome:
+    if not played.standard.learner:
+        return _NO_REFERENCE
     return _outcome(played.compare(played.yardstick), "the reference has")
 
 
 def experts(played: Played) -> Outcome:
-    shown = played.transcript.experts
-    if not played.standard.learner.master:
-        return Skipped(f"`{played.standard.learner.name}` has no experts")
+    shown, learner = played.transcript.experts, played.standard.learner
+    if not (learner and learner.master):
+        return Skipped(f"`{learner.name}` has no experts") if learner else _NO_REFERENCE
     if shown is None:
         return Skipped("it does not show its experts")
     count, horizon = played.yardstick.expected.shape[1] - 1, played.case.game.horizon
-    if not played.standard.learner.experts_points:
+    if not learner.experts_points:
         return Skipped("experts of several families have no fixed order")
     if shown.shape[1] != count:
         return Fault(f"it has {shown.shape[1]} experts at T = {horizon}, the reference {count}", 1)
@@ -130,6 +124,8 @@ def experts(played: Played) -> Outcome:
 
 def _bound(check: str, played: Played) -> Outcome:
     standard, game, transcript = played.standard, played.case.game, played.transcript
+    if not (standard.learner and standard.projects):
+        return Skipped("it does not project") if standard.learner else _NO_REFERENCE
     if not (claims := _proved_bounds(check, standard.learner)):
         return Skipped(f"no such bound is proved for `{standard.learner.name}`")
     shown = None if check == "regret-bound" else transcript.experts
@@ -145,6 +141,8 @@ def _bound(check: str, played: Played) -> Outcome:
         exact = played.against(plain, standard.precision).expected[:, 0]
         if abs(transcript.plays - exact).max() > _BOUND_SLACK**2 * game.problem.D:
             return Skipped("its ε matters here, and the bound is proved without one")
+    if standard.precision.slack > _BOUND_SLACK**2 * game.problem.D:
+        return Skipped("its tolerance matters here, and the bound is proved without one")
     coarseness = 0 if played.rounding is None else played.rounding.max() / game.problem.D
     return _evaluate(claims, played.run, shown, _BOUND_SLACK + 10 * coarseness)
 

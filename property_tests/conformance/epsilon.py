@@ -12,9 +12,10 @@ import numpy as np
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Game, Loss
 from regretcheck.core.games.kinds import Kind, example_of
+from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import maximum, sqrt
-from regretcheck.property_tests.conformance.checks import Played, Standard
+from regretcheck.property_tests.conformance.checks import Played
 from regretcheck.property_tests.conformance.games import Case
 from regretcheck.property_tests.conformance.misreadings import (
     USUAL_EPSILONS,
@@ -23,6 +24,7 @@ from regretcheck.property_tests.conformance.misreadings import (
 )
 from regretcheck.property_tests.conformance.reference import Reference
 from regretcheck.property_tests.conformance.report import Convention, Report
+from regretcheck.property_tests.conformance.standard import Standard
 
 # A larger ε changes plays at ordinary scales, and so makes another algorithm.
 LARGEST_EPSILON = 1e-6
@@ -42,7 +44,9 @@ class Form:
 
     def of(self, standard: Standard, on_trial: bool = True) -> Reference:
         slip = in_the_metric(self._damped, self._damped if self.in_norm else lambda root: root)
-        return Reference(rewritten(standard.learner, slip), on_trial=on_trial)
+        assert standard.learner
+        damped = rewritten(standard.learner, slip)
+        return Reference(damped, on_trial=on_trial, projects=standard.projects)
 
     def _damped(self, root: Term) -> Term:
         epsilon = Fraction(self.epsilon)
@@ -51,6 +55,13 @@ class Form:
             Placement.INSIDE: sqrt(root.args[0] + epsilon),
             Placement.FLOOR: maximum(root, epsilon),
         }[self.placement]
+
+
+def is_measured(standard: Standard) -> bool:
+    """It is for AdaGrad, unless its ε has been stated."""
+    learner = standard.learner
+    is_adagrad = learner is not None and learner.original is LEARNERS["adagrad"]
+    return is_adagrad and learner.settings.keys() <= {"step", "start"}  # type: ignore[union-attr]
 
 
 def probes(kinds: Sequence[Kind]) -> list[Case]:
@@ -77,7 +88,7 @@ def annotate(report: Report, standard: Standard) -> Report:
     """Tell of the subject's ε: as a convention if it was allowed, and else as the diagnosis."""
     if standard.convention is None:
         return report
-    if standard.reference.algorithm != standard.learner:
+    if standard.reference and standard.reference.algorithm != standard.learner:
         return replace(report, convention=standard.convention)
     return replace(report, diagnosis=(f"matches {standard.convention.description}",))
 

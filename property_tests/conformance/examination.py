@@ -1,34 +1,37 @@
 """One process of the subject, taken through a list of games."""
 
+import math
 import shlex
-import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Self
 
+from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Game
-from regretcheck.core.games.kinds import KINDS, USUAL, example_of, kinds_named
+from regretcheck.core.games.kinds import USUAL, kinds_named
 from regretcheck.core.learners.faults import Misbehaved
-from regretcheck.core.learners.kinds import kinds_of, require_kind
+from regretcheck.core.learners.kinds import require_kind
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import epsilon, jobs
-from regretcheck.property_tests.conformance.checks import Played, Standard, examine, fault_of
+from regretcheck.property_tests.conformance.checks import Played, examine, fault_of
 from regretcheck.property_tests.conformance.games import Case, Catalogue
-from regretcheck.property_tests.conformance.jobs import Transcript
+from regretcheck.property_tests.conformance.jobs import Declared, Transcript
 from regretcheck.property_tests.conformance.report import CHECKS, Held, Outcome, Tally
 from regretcheck.property_tests.conformance.sandbox import OutOfTime, Worker
+from regretcheck.property_tests.conformance.standard import Standard
 from regretcheck.property_tests.conformance.subjects import Subject
 
 
 @dataclass(frozen=True)
 class Options:
     precision: str = "float64"
+    tolerance: float = 0  # how far a projection may be off, as one from a solver is
     seed: int = 0
     timeout: float = 15  # seconds for one answer
     time_limit: float = 300  # seconds for all games
     boxes_only: bool = False
     domain: str | None = None  # the kinds that the subject takes, with commas between them
+    no_projection: bool = False
     strict: bool = False  # whether AdaGrad's ε counts as a fault
     fail_fast: bool = False
     game: Game | str | Path | None = None  # play this in place of the suite
@@ -43,9 +46,9 @@ class Options:
         if self.rounds is not None and (self.game is None or self.rounds < 1):
             raise InputError("rounds is a count from 1 up, and needs a game")
 
-    def command(self, subject: list[str], learner: str) -> str:
+    def command(self, subject: list[str], learner: str | None) -> str:
         """The command line that runs with these options."""
-        words = ["regretcheck", "test", *subject, "--as", learner]
+        words = ["regretcheck", "test", *subject, *(["--as", learner] if learner else [])]
         shown = replace(self, out=None, progress=None)
         for option in fields(self):
             if (value := getattr(shown, option.name)) != option.default:
@@ -58,6 +61,7 @@ class Examination:
 
     def __init__(
         self,
+        worker: Worker,
         subject: Subject,
         standard: Standard,
         options: Options,
@@ -65,26 +69,17 @@ class Examination:
         settled: bool = False,
     ) -> None:
         self.standard, self.options, self._only, self._settled = standard, options, only, settled
-        self.worker = Worker(subject, options.timeout, time.monotonic() + options.time_limit)
-        self.catalogue = Catalogue(options.seed, standard.learner.needs_curvature)
-        self.tally = Tally()
+        self.catalogue = standard.catalogue(options.seed)
+        self.worker, self.tally, self.notes = worker, Tally(), list[str]()
         self.lost = False  # whether the subject broke down for good
         self._case: Case | None = None
-
-    def __enter__(self) -> Self:
-        for kind in KINDS.values():  # compiled before the fork, and off the subject's clock
-            example_of(kind).project([1, 1])
-        self.worker.__enter__()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.worker.__exit__()
+        worker.take(subject, options.timeout, options.time_limit)
 
     def conduct(self, cases: Callable[[Catalogue], list[Case]] = Catalogue.suite) -> Tally:
         """Play the games that `cases` picks, once it is known what the subject can take."""
         try:
             self.get_acquainted()
-            self._play_all([self._only] if self._only else cases(self.catalogue))
+            self._play_all([self._only] if self._only else self.taken(cases(self.catalogue)))
         except Misbehaved as misbehaviour:
             self.lost = misbehaviour.fatal
             self.tally.add(self._case, {"runs": fault_of(misbehaviour)})
@@ -93,38 +88,56 @@ class Examination:
             self.tally.stopped = f"not finished in the time limit of {self.options.time_limit:g} s"
         return self.tally
 
+    def taken(self, cases: Iterable[Case]) -> list[Case]:
+        return [case for case in cases if self.standard.takes(case)]
+
     def get_acquainted(self) -> None:
-        """Learn which kinds of domain the subject takes, and what ε it has."""
-        told = self.options.domain or "box" * self.options.boxes_only
-        own = kinds_named(told.split(",")) if told else self.worker.run(jobs.kinds_of_the_class)
-        self._case = self._only or replace(self.catalogue, kinds=own or USUAL).first()
-        if not own:  # A program can tell only in its first answer.
-            probe = self._case if type(self._case.game.domain) in USUAL else self.catalogue.first()
-            own = self.worker.run(jobs.kinds_of_an_instance, probe.game.problem) or USUAL
-        theirs = kinds_of(self.standard.learner)
-        shared = tuple(kind for kind in own if kind in theirs)
-        require_kind(
-            "the subject",
-            own,
-            type(self._only.game.domain) if self._only else (shared or theirs)[0],
-        )
-        self.catalogue = replace(self.catalogue, kinds=shared)
-        if self.standard.learner.name == "adagrad" and not self._settled:
-            probed = [self.play(case) for case in epsilon.probes(shared)]
+        """Learn what the subject says of its setting, and what ε it has."""
+        said, only, theirs = self._declared(), self._only, self.standard.kinds
+        shared = tuple(kind for kind in said.kinds if kind in theirs)
+        wanted = type(only.game.domain) if only else (shared or theirs)[0]
+        require_kind("the subject", said.kinds, wanted)
+        if not said.projects:
+            self.standard = self.standard.unconstrained()
+        self.catalogue = self._catalogue_for(said._replace(kinds=shared))
+        if epsilon.is_measured(self.standard) and not self._settled:
+            probed = [self.play(case) for case in epsilon.probes(self.catalogue.kinds)]
             self.standard = epsilon.settle(self.standard, probed, self.options.strict)
+
+    def _declared(self) -> Declared:
+        """The options come first, then the class, and then an instance or a program's answer."""
+        told = self.options.domain or "box" * self.options.boxes_only
+        said = Declared(
+            kinds_named(told.split(",")) if told else (), not self.options.no_projection
+        )
+        said = said.with_more(self.worker.run(jobs.declared_by_the_class))
+        guess = self._catalogue_for(said._replace(kinds=said.kinds or USUAL))
+        self._case = self._only or guess.first()
+        is_taken = type(self._case.game.domain) in guess.kinds
+        problem = (self._case if is_taken else guess.first()).game.problem
+        said = said.with_more(self.worker.run(jobs.declared_by_an_instance, problem))
+        return said._replace(kinds=said.kinds or USUAL)
+
+    def _catalogue_for(self, said: Declared) -> Catalogue:
+        needs_curvature = self.catalogue.needs_curvature or said.needs_curvature
+        kinds = said.kinds if said.projects or Box not in said.kinds else (Box,)
+        return replace(
+            self.catalogue, kinds=kinds, needs_curvature=needs_curvature, centred=not said.projects
+        )
 
     def play(self, case: Case) -> Played:
         self._case = case
         return Played(self.standard, case, self._begin(case)(), self.worker)
 
     def _begin(self, case: Case) -> Callable[[], Transcript]:
-        with_experts = self.standard.learner.master
-        return self.worker.begin(jobs.play, case.game.problem, case.losses, with_experts)
+        standard, problem = self.standard, case.game.problem
+        reach = jobs.REACH if standard.projects else math.inf
+        return self.worker.begin(jobs.play, problem, case.losses, standard.has_experts, reach=reach)
 
     def _play_ahead(self, cases: list[Case]) -> Iterator[Played]:
         """The subject plays the next game while this one is checked, unless the checks need it."""
         begun = None
-        for case, following in zip(cases, [*cases[1:], None], strict=True):
+        for case, following in zip(cases, [*cases[1:], None], strict=False):
             self._case = case
             transcript = (begun or self._begin(case))()
             begun = self._begin(following) if following and not case.varied else None
@@ -141,11 +154,9 @@ class Examination:
 
     def _play_all(self, cases: list[Case]) -> None:
         tally, total, varied = self.tally, sum(case.rounds for case in cases), []
-        for played in self._play_ahead(cases):
-            case, rounds = played.case, len(played.transcript.plays)
-            tally.games, tally.rounds = tally.games + 1, tally.rounds + rounds
-            tally.add(case, {"runs": Held(rounds), **examine(played, self._open(CHECKS))})
-            varied += [played] * case.varied
+        for played in self._play_ahead([case for case in cases if not case.optional]):
+            self._count(played)
+            varied += [played] * played.case.varied
             if self.options.progress:
                 self.options.progress(tally.rounds, total)
             if self.options.fail_fast and tally.faults:
@@ -154,11 +165,28 @@ class Examination:
         for played in varied:  # what the games in between have left behind shows now
             self._case = played.case
             tally.add(played.case, examine(played, self._open(["repeats"])))
-        self._case = None
+        if all(self._accepts(case) for case in cases if case.optional):
+            self._case = None
+            try:
+                self.worker.run(jobs.end_input)
+            except Misbehaved:
+                raise Misbehaved(0, "went on running after the end of its input", True) from None
+
+    def _accepts(self, case: Case) -> bool:
+        """A subject may have a largest dimension, and refuse more before its first play."""
         try:
-            self.worker.run(jobs.end_input)
-        except Misbehaved:
-            raise Misbehaved(0, "went on running after the end of its input", fatal=True) from None
+            self._count(self.play(case))
+        except Misbehaved as refusal:
+            if refusal.round:
+                raise
+            self.notes.append(f"in dimension {case.game.dimension:,} it {refusal.cause}, untested")
+            return False
+        return True
+
+    def _count(self, played: Played) -> None:
+        tally, rounds = self.tally, len(played.transcript.plays)
+        tally.games, tally.rounds = tally.games + 1, tally.rounds + rounds
+        tally.add(played.case, {"runs": Held(rounds), **examine(played, self._open(CHECKS))})
 
     def _open(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name not in self.tally.faults]

@@ -45,6 +45,7 @@ class Losses:
 MAX_NUMBERS = 4_000_000
 LONG = 8192
 DRAWN = 30
+WIDE, WIDE_FOR_A_MATRIX = 2100, 70  # dimensions
 _OPENING = 24
 _TELLING = (3, 4, 5, 4**7, 4**7 + 1)  # horizons at which the misreadings of k differ
 
@@ -56,9 +57,10 @@ class Case:
     game: Game
     rounds: int  # fewer than the game has, if only its opening is played
     varied: bool = False  # whether it is also replayed, pickled and played beside others
+    optional: bool = False  # whether a subject may refuse to start it
 
     @staticmethod
-    def given(source: Game | str | Path, rounds: int | None, learner: Algorithm) -> "Case":
+    def given(source: Game | str | Path, rounds: int | None, learner: Algorithm | None) -> "Case":
         """A user's own game."""
         game = source if isinstance(source, Game) else load_game(source)
         rounds = rounds or game.horizon
@@ -68,7 +70,8 @@ class Case:
             raise InputError(f"rounds times dimension is limited to {MAX_NUMBERS:,} in a test")
         if not all(0 < x < math.inf for x in (game.problem.G, game.problem.D, game.problem.delta)):
             raise InputError("G, D or delta is outside the range of float64")
-        learner(game)  # refuses a game that it cannot play
+        if learner:
+            learner(game)  # refuses a game that it cannot play
         name = "given" if isinstance(source, Game) else Path(source).name
         return Case(name, "the user's own game", game, rounds, varied=True)
 
@@ -181,6 +184,8 @@ class Catalogue:
     seed: int
     needs_curvature: bool = False
     kinds: tuple[Kind, ...] = USUAL
+    widest: int = WIDE
+    centred: bool = False  # for a subject that does not project, and so starts at 0
 
     def __post_init__(self) -> None:
         if self.seed < 0:
@@ -212,9 +217,13 @@ class Catalogue:
     def long(self) -> list[Case]:
         return [self.case(*entry) for entry in _LONG]
 
+    def wide(self) -> Case:
+        purpose = "coordinates that are lost past the end of a large block"
+        return replace(self.case("widest", purpose, Recipe(3, self.widest)), optional=True)
+
     def suite(self) -> list[Case]:
         """The short games first, so that a fault is met where it is easiest to see."""
-        return self.short() + self.drawn() + self.long()
+        return self.short() + self.drawn() + self.long() + [self.wide()]
 
     def drawn(self) -> list[Case]:
         recipes = enumerate(draw_recipes(self.seed, DRAWN), 1)
@@ -225,6 +234,8 @@ class Catalogue:
             # About 0, a coordinate with no linear term keeps a gradient of exactly 0.
             place = "centred" if recipe.pattern in ("sparse", "zeros") else recipe.place
             recipe = replace(recipe, curvature=0.25, place=place)
+        if self.centred:
+            recipe = replace(recipe, place="centred")
         if KINDS[recipe.shape] not in self.kinds:
             recipe = replace(recipe, shape=self.kinds[0].kind)
         if not KINDS[recipe.shape].scalable:  # In one dimension it would be a single point.

@@ -1,10 +1,13 @@
 """What the worker does with a subject: play a game plainly, or in a way that exposes its state."""
 
+import io
+import math
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from types import FunctionType
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,10 +15,13 @@ from regretcheck.core.games.game import Problem
 from regretcheck.core.games.kinds import Kind
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.kinds import declared_kinds
+from regretcheck.core.learners.loading import FromFile
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.property_tests.conformance.games import Losses
-from regretcheck.property_tests.conformance.sandbox import Session
+from regretcheck.property_tests.conformance.session import Session
 from regretcheck.property_tests.conformance.subjects import Dialogue
+
+REACH, _FARTHEST = 4, 1e9
 
 # Hands a gradient to a learner, and returns the learner that plays the next round.
 Step = Callable[[Any, Array], Any]
@@ -32,14 +38,32 @@ class Transcript:
         return Transcript(self.plays[:rounds], self.gradients[:rounds], experts)
 
 
-def kinds_of_the_class(session: Session) -> tuple[Kind, ...]:
+class Declared(NamedTuple):
+    """What a subject says of its setting."""
+
+    kinds: tuple[Kind, ...] = ()
+    projects: bool = True
+    needs_curvature: bool = False
+
+    @staticmethod
+    def by(learner: object) -> "Declared":
+        projects, curved = (getattr(learner, it, None) for it in ("projects", "needs_curvature"))
+        return Declared(declared_kinds(learner), projects is not False, curved is True)
+
+    def with_more(self, other: "Declared") -> "Declared":
+        curved = self.needs_curvature or other.needs_curvature
+        return Declared(self.kinds or other.kinds, self.projects and other.projects, curved)
+
+
+def declared_by_the_class(session: Session) -> Declared:
     factory = session.factory
-    return session.call(lambda: declared_kinds(factory))
+    itself = factory.factory if isinstance(factory, FromFile) else factory
+    return session.call(lambda: Declared.by(itself))
 
 
-def kinds_of_an_instance(session: Session, problem: Problem) -> tuple[Kind, ...]:
+def declared_by_an_instance(session: Session, problem: Problem) -> Declared:
     learner = session.start(problem)
-    return session.call(lambda: declared_kinds(learner))
+    return session.call(lambda: Declared.by(learner))
 
 
 def end_input(session: Session) -> None:
@@ -54,8 +78,12 @@ def play(
     losses: Losses,
     with_experts: bool = False,
     step: Step | None = None,
+    reach: float = math.inf,
 ) -> Transcript:
-    """Play until the losses run out, or until a play is so wild that it has no sane gradient."""
+    """Play until the losses run out, or until a play is so wild that it has no sane gradient.
+
+    It is that beyond `reach` times D from the start, and always far beyond any step.
+    """
     d, start = problem.dimension, problem.domain.project(np.zeros(problem.dimension))
     plays, gradients = np.zeros((2, len(losses), d))
     experts = []
@@ -66,7 +94,7 @@ def play(
         plays[t] = x = session.play_of(learner, d)
         if with_experts:
             experts.append(session.experts_of(learner, d))
-        if not abs(x - start).max() <= 4 * problem.D:
+        if not abs(x - start).max() <= min(reach * problem.D, _FARTHEST * (1 + problem.D)):
             break
         gradients[t] = g = curvature * x + linear
         learner = step(learner, g) if step else _update(session, learner, g)
@@ -120,7 +148,7 @@ def play_through_pickles(session: Session, problem: Problem, losses: Losses) -> 
     """Every third round a copy takes over. Returns the reason if the subject does not pickle."""
     fresh = session.start(problem)
     try:
-        session.call(lambda: pickle.dumps(fresh))
+        session.call(lambda: _pickled_copy(fresh))
     except Misbehaved as misbehaviour:
         return f"pickling it {misbehaviour.cause}"
 
@@ -128,9 +156,42 @@ def play_through_pickles(session: Session, problem: Problem, losses: Losses) -> 
         _update(session, learner, g)
         if session.round % 3:
             return learner
-        return session.call(lambda: pickle.loads(pickle.dumps(learner)))
+        return session.call(lambda: _pickled_copy(learner))
 
     return play(session, problem, losses, step=step)
+
+
+def states(session: Session, problem: Problem, losses: Losses) -> list[dict[str, Array]]:
+    """What its `state()` shows after each update, if it has one."""
+    shown: list[dict[str, Array]] = []
+
+    def step(learner: Any, g: Array) -> Any:
+        _update(session, learner, g)
+        show = session.call(lambda: getattr(learner, "state", None))
+        if callable(show) and isinstance(state := session.call(show), Mapping):
+            shown.append({str(name): session.numbers(it, "showed") for name, it in state.items()})
+        return learner
+
+    play(session, problem, losses, step=step)
+    return shown
+
+
+def _pickled_copy(learner: Any) -> Any:
+    """Classes and functions go by name, as in their own module, though they came here as code."""
+    named: dict[int, Any] = {}
+
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, value: Any) -> int | None:
+            if isinstance(value, type | FunctionType) and "<" not in value.__qualname__:
+                return id(named.setdefault(id(value), value))
+            return None
+
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, key: int) -> Any:
+            return named[key]
+
+    Pickler(buffer := io.BytesIO()).dump(learner)
+    return Unpickler(io.BytesIO(buffer.getvalue())).load()
 
 
 def _update(session: Session, learner: Any, gradient: Array) -> Any:

@@ -1,13 +1,11 @@
 """Games made to order: a few words and numbers become exact losses that meet the assumptions."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 from itertools import pairwise
-from multiprocessing import get_context
-from tempfile import TemporaryDirectory
+from random import Random
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -148,50 +146,30 @@ def _inside_unit_ball(vector: Array) -> list[Fraction]:
     return [_short(room * x) for x in vector]
 
 
-@lru_cache(8)
 def draw_recipes(seed: int, count: int) -> list[Recipe]:
-    """Drawn in a child, since Hypothesis has global settings and writes to the current folder."""
-    with TemporaryDirectory() as home, ProcessPoolExecutor(1, get_context("fork")) as child:
-        return child.submit(_draw, seed, count, home).result()
+    """From the seed alone: Python promises that `random()` repeats on any machine."""
+    draw = Random(seed).random
 
+    def one_of(options: Sequence[Any]) -> Any:
+        return options[int(draw() * len(options))]
 
-def _draw(seed: int, count: int, home: str) -> list[Recipe]:
-    import hypothesis
-    from hypothesis import strategies as st
-    from hypothesis.configuration import set_hypothesis_home_dir
+    def scale(least: int, most: int) -> float:
+        """Ordinary scales are the likeliest."""
+        thirds = min((one_of(range(3 * least, 3 * most + 1)) for _ in range(2)), key=abs)
+        return 10 ** (thirds / 3)
 
-    set_hypothesis_home_dir(home)
-
-    def scale(least: int, most: int) -> st.SearchStrategy[float]:
-        thirds = sorted(range(3 * least, 3 * most + 1), key=abs)
-        return st.sampled_from([10 ** (third / 3) for third in thirds])
-
-    recipes = st.builds(
-        Recipe,
-        horizon=st.sampled_from(range(3, 130)),
-        dimension=st.sampled_from(range(1, 10)),
-        shape=st.sampled_from(["box", "ball"]),
-        place=st.sampled_from(list(PLACES)),
-        pattern=st.sampled_from(list(PATTERNS)),
-        G=scale(-4, 4),
-        D=scale(-3, 3),
-        curvature=st.just(0) | scale(-2, 0),
-        delta=scale(-4, 3),
-        slack=st.sampled_from([1, 1.25, 4]),
-    )
-    drawn: list[Recipe] = []
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=count,
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate],
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    @hypothesis.given(recipes)
-    def collect(recipe: Recipe) -> None:
-        drawn.append(recipe)
-
-    collect()
-    return drawn
+    return [
+        Recipe(
+            horizon=one_of(range(3, 130)),
+            dimension=one_of(range(1, 10)),
+            shape=one_of(["box", "ball"]),
+            place=one_of([*PLACES]),
+            pattern=one_of([*PATTERNS]),
+            G=scale(-4, 4),
+            D=scale(-3, 3),
+            curvature=one_of([0, scale(-2, 0)]),
+            delta=scale(-4, 3),
+            slack=one_of([1, 1.25, 4]),
+        )
+        for _ in range(count)
+    ]

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from regretcheck.core.games.box import Box
 from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.game import Problem
+from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.runner import Noise, Runner, check_fit
 from regretcheck.core.learners.showing import recorded
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array, Mpmath
@@ -30,10 +32,20 @@ class Reference:
     start: Callable[[Problem], Array] | None = None
     losses: Callable[[Losses], Losses] | None = None
     on_trial: bool = False
+    projects: bool = True
+
+    def frame(self, problem: Problem) -> Frame:
+        told, start = self.problem(problem) if self.problem else problem, self.start
+        if not self.projects:
+            far = [1e30 * (1 + problem.D)] * problem.dimension
+            told, start = (
+                replace(told, domain=Box([-x for x in far], far)),
+                start or nearest_to_zero,
+            )
+        return replace(Frame.exact(told), first=start(problem) if start else None)
 
     def __call__(self, problem: Problem, losses: Losses) -> "Player":
-        frame = Frame.exact(self.problem(problem) if self.problem else problem)
-        frame = replace(frame, first=self.start(problem) if self.start else None)
+        frame = self.frame(problem)
         check_fit(self.algorithm, frame)
         is_small = self.on_trial and losses.linear.size <= MOST_UNCOMPILED
         arithmetic: Arithmetic = Mpmath(FLOAT64.bits) if is_small else FLOAT64
@@ -41,21 +53,28 @@ class Reference:
         return Player(Runner(self.algorithm, frame, arithmetic), told)
 
 
+def nearest_to_zero(problem: Problem) -> Array:
+    return problem.domain.project(np.zeros(problem.dimension))
+
+
 class Player:
     def __init__(self, runner: Runner, losses: Losses) -> None:
-        self._runner, curvature = runner, losses.curvature[:, None]
+        self.runner, curvature = runner, losses.curvature[:, None]
         G, D, origin = map(FLOAT64.array, (runner.G, runner.D, runner.origin))
         table = np.hstack([(losses.linear + curvature * origin) / G, curvature * D / G])
         self._table = runner.arithmetic.array(table)
 
     def advance(self, start: int, stop: int) -> Array:
         """Play these rounds. Returns [rounds, 1 + K, d]: each play, then the experts behind it."""
-        runner, history = self._runner, self._runner.history(stop - start)
-        runner.advance(self._table, np.arange(start, stop), 0 * runner.origin, history)
+        runner, history = self.runner, self.runner.history(stop - start)
+        try:
+            runner.advance(self._table, np.arange(start, stop), 0 * runner.origin, history)
+        except Misbehaved as fault:  # From here on the reference says nothing.
+            history[max(fault.round - start, 0) :] = runner.arithmetic.array(np.nan)
         shown = recorded(runner, history)
         plays = shown["x"]()[: stop - start, None]
         experts = shown["experts"]()[:-1] if "experts" in shown else plays
         return FLOAT64.array(np.concatenate([plays, experts], axis=1))
 
-    def perturb(self, noise: Noise) -> None:
-        self._runner.perturb(noise, POINT_FLOOR)
+    def perturb(self, noise: Noise, floor: float = 0) -> None:
+        self.runner.perturb(noise, POINT_FLOOR + floor)

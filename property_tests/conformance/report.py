@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 # With fewer rounds than this compared, agreement is no evidence.
 FEWEST_COMPARED = 8
 
+NO_REFERENCE = "it needs a reference, which --as names"
 CHECKS = {
     "runs": "It answers in time and in the right form",
     "finite": "Its plays are finite",
@@ -79,7 +80,7 @@ class Convention:
 @dataclass(frozen=True)
 class Report:
     subject: str
-    learner: str
+    learner: str | None
     precision: str
     seed: int
     verdict: Verdict
@@ -92,6 +93,7 @@ class Report:
     convention: Convention | None = None
     notes: tuple[str, ...] = ()
     output: str = ""  # the end of what the subject printed
+    passes_with: str | None = None  # the options that give the reference its constants
 
     @property
     def passed(self) -> bool:
@@ -110,7 +112,8 @@ class Report:
 
     def headline(self) -> str:
         extent = f"{counted(self.games, 'game')}, {counted(self.rounds, 'round')}, {self.precision}"
-        return f"{self.verdict.upper()}: {self.subject} as `{self.learner}` ({extent})"
+        reference = f"as `{self.learner}`" if self.learner else "with no reference"
+        return f"{self.verdict.upper()}: {self.subject} {reference} ({extent})"
 
     def findings(self) -> list[str]:
         """What a reader needs beside the table of checks, a line each."""
@@ -121,6 +124,8 @@ class Report:
             lines += [f"Game: {failure.file}"] * bool(failure.file)
             lines += [f"Reproduce: {failure.command}"] * bool(failure.command)
         lines += [f"Diagnosis: {line}" for line in self.diagnosis]
+        if self.passes_with:
+            lines += [f"With its own constants it agrees on the short games: {self.passes_with}"]
         if self.convention:
             lines += [f"Convention: {self.convention.description}"]
         lines += [f"Note: {note}" for note in self.notes]
@@ -183,9 +188,11 @@ class Tally:
     def verdict(self) -> Verdict:
         if self.faults:
             return "failed"
-        return "passed" if self._check("agrees").status == "passed" else "undecided"
+        agrees = self._check("agrees")
+        decisive = self._check("finite") if agrees.detail == NO_REFERENCE else agrees
+        return "passed" if decisive.status == "passed" else "undecided"
 
-    def report(self, subject: str, learner: str, precision: str, seed: int) -> Report:
+    def report(self, subject: str, learner: str | None, precision: str, seed: int) -> Report:
         checks = tuple(map(self._check, CHECKS))
         counts = self.games, self.rounds, self.held_rounds("agrees")
         return Report(subject, learner, precision, seed, self.verdict, checks, *counts)

@@ -1,59 +1,33 @@
-"""A process of its own for the subject, so that a hang, a crash or a flood ends in a report."""
+"""A fresh process for the subject, so that a hang, a crash or a flood ends in a report."""
 
-import ctypes
-import multiprocessing
+import mmap
 import os
+import pickle
 import signal
+import subprocess
 import sys
-import threading
+import tempfile
 import time
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
-from multiprocessing.connection import Connection, wait
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Any, Concatenate, ParamSpec, Self
 
 import psutil
 
-from regretcheck.core.games.game import Problem
 from regretcheck.core.learners.faults import Misbehaved
-from regretcheck.core.learners.referee import Referee, Result
-from regretcheck.core.learners.stepwise import Factory
-from regretcheck.proofs.errors import InputError
+from regretcheck.core.learners.referee import Result
+from regretcheck.property_tests.conformance.session import PULSE, Session, adopt, messages
 from regretcheck.property_tests.conformance.subjects import Subject, describe_exit
-
-
-class Pulse(ctypes.Structure):
-    """Memory shared with the parent, which learns from it that the subject lives, and where."""
-
-    _fields_ = (("beats", ctypes.c_int64), ("round", ctypes.c_int64))
-
-
-class Session(Referee):
-    blamed = (BaseException,)  # No Ctrl-C reaches the worker.
-
-    def __init__(self, subject: Subject, pulse: Pulse) -> None:
-        self.subject, self._pulse = subject, pulse
-
-    @cached_property
-    def factory(self) -> Factory:
-        return self.subject.load()
-
-    def start(self, problem: Problem) -> Any:
-        factory = self.factory
-        return self.call(lambda: factory(problem))
-
-    def call(self, action: Callable[[], Result]) -> Result:
-        self._pulse.beats += 1
-        self._pulse.round = self.round
-        return super().call(action)
-
 
 FLOOD_BYTES = 64 << 20  # printed in one game
 _KEPT_BYTES = 2000
-_POLL_SECONDS = 0.1
-_PR_SET_CHILD_SUBREAPER = 36
+_POLL_SECONDS = 0.05
+_SERVE = (
+    "import sys; pulse, *sys.path[:] = sys.argv[1:]; "
+    "from regretcheck.property_tests.conformance.session import serve; serve(pulse)"
+)
 
 Arguments = ParamSpec("Arguments")
 
@@ -63,45 +37,65 @@ class OutOfTime(Exception):
 
 
 class Worker:
-    """Runs jobs on a subject in a forked process, and ends all that it started on leaving.
+    """Runs jobs on a subject. It starts at once, and on leaving ends all that it started.
 
-    Forking lets a subject be any callable, even one defined in a notebook or in a test.
+    It inherits no threads from its caller, as a forked process would from JAX or OpenMP.
     """
 
-    def __init__(self, subject: Subject, timeout: float, deadline: float) -> None:
-        self._timeout, self._deadline = timeout, deadline
-        self.subject = subject
-        self._tail = b""
-        self.printed_bytes = 0
+    subject: Subject
+    is_lost = False  # after a crash, a hang, a flood, or a job that ran out of time
+
+    def __init__(self) -> None:
+        descriptor, self._pulse_file = tempfile.mkstemp(prefix="regretcheck-")
+        with open(descriptor, "r+b") as file:
+            file.truncate(PULSE.size)
+            self._pulse = mmap.mmap(descriptor, PULSE.size)
+        pipe, words = subprocess.PIPE, [sys.executable, "-c", _SERVE, self._pulse_file, *sys.path]
+        self._process = subprocess.Popen(
+            words, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+        self._answers: SimpleQueue[Any] = SimpleQueue()
+        self._tail, self.printed_bytes, self._is_busy = b"", 0, False
+        self._timeout = self._deadline = float("inf")
+        self._readers = [Thread(target=it, daemon=True) for it in (self._listen, self._read_output)]
+        for reader in self._readers:
+            reader.start()
+
+    def take(self, subject: Subject, timeout: float, time_limit: float) -> None:
+        """The subject's clock starts when the process is ready for it."""
+        shipped = subject.shipped()
+        self._settle()
+        if self.is_lost:
+            raise self._fatal("broke down earlier")
+        self.subject, self._timeout, self._deadline = subject, float("inf"), float("inf")
+        try:
+            self.run(adopt, shipped)
+        except Misbehaved as fault:
+            raise RuntimeError(f"the subject's process {fault.cause}\n{self.output}") from None
+        self._timeout, self._deadline = timeout, time.monotonic() + time_limit
 
     def __enter__(self) -> Self:
-        context = multiprocessing.get_context("fork")
-        self._pulse = context.RawValue(Pulse)
-        self._jobs, jobs = context.Pipe()
-        self._output, output = os.pipe()
-        self._process = context.Process(
-            target=_serve, args=(self.subject, jobs, output, self._pulse)
-        )
-        self._process.start()
-        jobs.close()
-        os.close(output)
-        os.set_blocking(self._output, False)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        leader, family = self._process.pid, []
-        assert leader is not None
+        process, family = self._process, []
         with suppress(psutil.Error):
-            family = psutil.Process(leader).children(recursive=True)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(leader, signal.SIGKILL)
-        for member in family:  # some may have left the process group
+            family = psutil.Process(process.pid).children(recursive=True)
+        if sys.platform != "win32":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+        for member in family:  # Some may have left the process group.
             with suppress(psutil.Error):
                 member.kill()
-        self._process.kill()
-        self._process.join()
-        self._jobs.close()
-        os.close(self._output)
+        process.kill()
+        process.wait()
+        for reader in self._readers:
+            reader.join(1)
+        with suppress(OSError):
+            process.stdin.close()  # type: ignore[union-attr]
+        self._pulse.close()
+        with suppress(FileNotFoundError):
+            os.remove(self._pulse_file)
 
     @property
     def output(self) -> str:
@@ -124,80 +118,58 @@ class Worker:
         **kwargs: Arguments.kwargs,
     ) -> Callable[[], Result]:
         """Start a job, and return the call that waits for it. One job runs at a time."""
-        with suppress(BrokenPipeError):  # the wait reports a worker that has died
-            self._jobs.send((job, args, kwargs))
+        assert self._process.stdin
+        self._flood_at, self._is_busy = self.printed_bytes + FLOOD_BYTES, True
+        with suppress(OSError):  # The wait reports a worker that has died.
+            pickle.dump(pickle.dumps((job, args, kwargs)), self._process.stdin)
+            self._process.stdin.flush()
         return self._result
 
-    def _result(self) -> Any:
-        answer = self._wait_for_answer()
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
+    def _settle(self) -> None:
+        """Wait for a game that was begun ahead of a failure, and drop it."""
+        if self._is_busy:
+            with suppress(Misbehaved, OutOfTime):
+                self._result()
 
-    def _wait_for_answer(self) -> Any:
-        beats, last_beat = self._pulse.beats, time.monotonic()
-        flood_at = self.printed_bytes + FLOOD_BYTES
+    def _result(self) -> Any:
+        pulse, last_beat, self._is_busy = self._pulse[:], time.monotonic(), False
         while True:
-            ready = wait([self._jobs, self._output], _POLL_SECONDS)
-            self._read_output()
-            if self._jobs in ready:
-                with suppress(EOFError, ConnectionResetError):
-                    return self._jobs.recv()
-            if self._jobs in ready or not self._process.is_alive():
-                raise self._fatal(f"crashed: {self._cause_of_death()}")
+            with suppress(Empty):
+                if (message := self._answers.get(timeout=_POLL_SECONDS)) is None:
+                    break
+                if isinstance(answer := pickle.loads(message), Exception):
+                    raise answer
+                return answer
+            if self._process.poll() is not None and self._answers.empty():
+                break
             now = time.monotonic()
-            if self._pulse.beats != beats:
-                beats, last_beat = self._pulse.beats, now
-            if self.printed_bytes > flood_at:
+            if self._pulse[:] != pulse:
+                pulse, last_beat = self._pulse[:], now
+            if self.printed_bytes > self._flood_at:
                 raise self._fatal(f"flooded its output with over {FLOOD_BYTES >> 20} MB")
             if now > last_beat + self._timeout:
                 raise self._fatal(f"gave no answer in {self._timeout:g} s{self.subject.hang_hint}")
             if now > self._deadline:
+                self.is_lost = True
                 raise OutOfTime
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        raise self._fatal(f"crashed: {describe_exit(self._process.returncode)}")
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as answers:
+            for message in messages(answers):
+                self._answers.put(message)
+        self._answers.put(None)
 
     def _read_output(self) -> None:
-        with suppress(BlockingIOError):
-            text = os.read(self._output, 1 << 16)
-            self.printed_bytes += len(text)
-            self._tail = (self._tail + text)[-_KEPT_BYTES:]
-
-    def _cause_of_death(self) -> str:
-        self._process.join(1)
-        self._read_output()
-        return describe_exit(self._process.exitcode)
+        assert self._process.stderr
+        with self._process.stderr as output:
+            while text := os.read(output.fileno(), 1 << 16):
+                self.printed_bytes += len(text)
+                self._tail = (self._tail + text)[-_KEPT_BYTES:]
 
     def _fatal(self, message: str) -> Misbehaved:
-        return Misbehaved(self._pulse.round, message, fatal=True)
-
-
-def _serve(subject: Subject, jobs: Connection, output: int, pulse: Pulse) -> None:
-    _detach(output)
-    session = Session(subject, pulse)
-    while True:
-        job, args, kwargs = jobs.recv()
-        try:
-            answer = job(session, *args, **kwargs)
-        except (Misbehaved, InputError) as error:
-            answer = error
-        except Exception:
-            answer = RuntimeError(traceback.format_exc())
-        jobs.send(answer)
-
-
-def _detach(output: int) -> None:
-    """Leave the caller's terminal, and lead a process group that ends when the caller does."""
-    os.setsid()
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(output, 1)
-    os.dup2(output, 2)
-    sys.stdout = sys.stderr = os.fdopen(output, "w", buffering=1, errors="replace")
-    if sys.platform == "linux":  # orphans stay among our descendants, where they can be found
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os.killpg(0, signal.SIGKILL)
+        self.is_lost = True
+        return Misbehaved(PULSE.unpack(self._pulse)[1], message, fatal=True)

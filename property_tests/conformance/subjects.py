@@ -2,7 +2,7 @@
 
 import inspect
 import json
-import os
+import pickle
 import shlex
 import shutil
 import signal
@@ -11,12 +11,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any, ClassVar, Self
 
 from regretcheck.core.games.game import Problem
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.kinds import ONLY
 from regretcheck.core.learners.loading import learner_name, load_learner
+from regretcheck.core.learners.shipping import parcel
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.errors import InputError
@@ -43,13 +45,10 @@ class Dialogue:
     """
 
     def __init__(self, words: Sequence[str]) -> None:
-        (their_input, self._input), (self._output, their_output) = os.pipe(), os.pipe()
         try:
-            self._process = subprocess.Popen(words, stdin=their_input, stdout=their_output)
+            self._process: Any = subprocess.Popen(words, stdin=PIPE, stdout=PIPE)
         except OSError as error:
             raise InputError(f"cannot start {words[0]}: {error.strerror}") from None
-        os.close(their_input)
-        os.close(their_output)
         self._answer: dict[str, Any] = {}
 
     def __call__(self, problem: Problem) -> Self:
@@ -61,6 +60,17 @@ class Dialogue:
         only = [kind for kind, flag in ONLY.items() if self._answer.get(flag) is True]
         return self._answer.get("domains", only)
 
+    @property
+    def projects(self) -> Any:
+        return self._answer.get("projects")
+
+    @property
+    def needs_curvature(self) -> Any:
+        return self._answer.get("needs_curvature")
+
+    def state(self) -> Any:
+        return self._answer.get("state")
+
     def predict(self) -> Any:
         return self._answer["play"]
 
@@ -71,12 +81,13 @@ class Dialogue:
         self._ask({"gradient": gradient.tolist()})
 
     def close(self) -> None:
-        os.close(self._input)
+        self._process.stdin.close()
         self._process.wait()
 
     def _ask(self, request: dict[str, Any]) -> None:
         with suppress(BrokenPipeError):  # what it printed before it ended says more
-            os.write(self._input, json.dumps(request).encode() + b"\n")
+            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+            self._process.stdin.flush()
         line, _, surplus = self._read_line().partition(b"\n")
         try:
             self._answer = json.loads(line)
@@ -100,7 +111,7 @@ class Dialogue:
         """The next line that is not blank, and whatever came with it."""
         text = bytearray()
         while True:
-            chunk = os.read(self._output, 1 << 16)
+            chunk = self._process.stdout.read1(1 << 16)
             text += chunk if text else chunk.lstrip()
             if text and (b"\n" in chunk or not chunk):
                 return bytes(text.rstrip())
@@ -130,12 +141,12 @@ def describe_exit(code: int | None) -> str:
 
 @dataclass(frozen=True)
 class PythonSubject:
-    source: str | Factory  # FILE.py:NAME, or the factory itself
+    source: str | Factory | bytes  # FILE.py:NAME, the factory itself, or that as it is shipped
     hang_hint: ClassVar[str] = ""
 
     @property
     def name(self) -> str:
-        return learner_name(self.source)
+        return "" if isinstance(self.source, bytes) else learner_name(self.source)
 
     @property
     def arguments(self) -> list[str] | None:
@@ -148,8 +159,19 @@ class PythonSubject:
             return [f"{file}:{self.name}"]
         return None
 
+    def shipped(self) -> "PythonSubject":
+        if isinstance(self.source, str):
+            return self
+        try:
+            return PythonSubject(parcel(self.source))
+        except Exception as error:
+            raise InputError(
+                f"{self.name} cannot be sent to its own process ({error}): name it as FILE.py:NAME"
+            ) from None
+
     def load(self) -> Factory:
-        return load_learner(self.source) if isinstance(self.source, str) else self.source
+        source = self.source
+        return pickle.loads(source) if isinstance(source, bytes) else load_learner(source)
 
 
 @dataclass(frozen=True)
@@ -178,6 +200,9 @@ class ProgramSubject:
     @property
     def arguments(self) -> list[str]:
         return ["--command", self.name]
+
+    def shipped(self) -> "ProgramSubject":
+        return self
 
     def load(self) -> Dialogue:
         return Dialogue(self.words)

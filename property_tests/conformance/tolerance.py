@@ -5,7 +5,7 @@ perturbed at the subject's precision, measure how far rounding errors carry in t
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -18,7 +18,7 @@ from regretcheck.property_tests.conformance.reference import Reference
 
 # A run is compared until its tolerance passes this share of D.
 WIDEST = 0.05
-_GROSS = 1e-3
+_GROSS = LOOSEST = 1e-3
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,12 @@ class Precision:
     spacing: float  # of the floats at 1
     noise: float  # the relative error that a twin suffers in a round
     floor: float  # the least tolerance, relative to D + |x|
+    slack: float = 0  # how far a projection may be off, relative to 1 + D + |x|
+
+    def allowing(self, tolerance: float) -> "Precision":
+        if not 0 <= tolerance <= LOOSEST:
+            raise InputError(f"the tolerance is from 0 to {LOOSEST:g}, not {tolerance}")
+        return replace(self, slack=tolerance, noise=max(self.noise, tolerance / 10))
 
     @staticmethod
     def named(name: str) -> "Precision":
@@ -80,15 +86,20 @@ class Agreement:
 
 
 class Yardstick:
-    """The reference's run on some losses. Twins are run only while a gap needs explaining."""
+    """The reference's run on some losses. Twins are run only while a gap needs explaining.
+
+    With no reference there are none, and it can only compare a run with a baseline.
+    """
 
     def __init__(
-        self, reference: Reference, problem: Problem, losses: Losses, precision: Precision
+        self, reference: Reference | None, problem: Problem, losses: Losses, precision: Precision
     ) -> None:
         self._reference, self._problem, self._losses = reference, problem, losses
         self._precision = precision
-        with np.errstate(all="ignore"):
-            self.expected = reference(problem, losses).advance(0, len(losses))
+        self.expected = np.zeros((len(losses), 1, problem.dimension))
+        if reference:
+            with np.errstate(all="ignore"):
+                self.expected = reference(problem, losses).advance(0, len(losses))
 
     def compare(
         self, actual: Array, baseline: Array | None = None, rounding: Array | None = None
@@ -128,10 +139,11 @@ class Yardstick:
     def tolerances(self, rounds: int) -> Iterator[Array]:
         """Tolerances [rounds, 1 + K] that widen with each twin. The last is the one that counts."""
         expected = self.expected[:rounds]
-        floor = self._precision.floor * (self._problem.D + abs(expected).max(axis=2))
+        size = self._problem.D + abs(expected).max(axis=2)
+        floor = self._precision.floor * size + self._precision.slack * (1 + size)
         spread = np.zeros_like(floor)
         yield floor
-        for number, twin in enumerate(_TWINS):
+        for number, twin in enumerate(_TWINS if self._reference else ()):
             with np.errstate(all="ignore"):
                 gap = abs(self._run(twin, number, rounds) - expected).max(axis=2)
             spread = np.maximum(spread, twin.margin * np.maximum.accumulate(gap))
@@ -148,13 +160,14 @@ class Yardstick:
                 signs[shape] = np.random.default_rng(len(signs)).choice([-size, size], shape)
             return signs[shape] * (twin.drift * span)
 
+        assert self._reference
         linear = self._losses.linear
         rounded = linear * (1 + rng.uniform(-size, size, linear.shape))
         player = self._reference(self._problem, Losses(self._losses.curvature, rounded))
         parts = []
         for start, stop in pairwise(_stops(rounds) if twin.quick else range(rounds + 1)):
             span = stop - start
-            player.perturb(noise)
+            player.perturb(noise, bool(self._precision.slack) / self._problem.D)
             parts.append(player.advance(start, stop))
         return np.concatenate(parts)
 

@@ -1,0 +1,58 @@
+"""Sending a user's learner to another process, which need not be able to import its file."""
+
+import functools
+import io
+import site
+import sys
+import sysconfig
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+
+_CACHED = type(functools.cache(print))
+
+
+def parcel(payload: object) -> bytes:
+    """A pickle in which all that is not installed travels as code, with the state that it has."""
+    modules, buffer = _own_modules(), io.BytesIO()
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        _Pickler(buffer).dump(payload)
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+    return buffer.getvalue()
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """A function under `functools.cache` would be sent by its name."""
+        if isinstance(value, _CACHED) and _is_own(sys.modules.get(value.__module__)):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
+
+
+def _own_modules() -> list[ModuleType]:
+    named = [it for name, it in [*sys.modules.items()] if getattr(it, "__name__", None) == name]
+    return [it for it in named if _is_own(it) and it.__name__ != "__main__"]
+
+
+def _is_own(module: Any) -> bool:
+    if not isinstance(module, ModuleType) or module.__name__.partition(".")[0] == "regretcheck":
+        return False
+    file = vars(module).get("__file__")
+    is_source = isinstance(file, str) and file.endswith(".py")
+    return module.__name__ == "__main__" or (is_source and not str(file).startswith(_installed()))
+
+
+@functools.cache
+def _installed() -> tuple[str, ...]:
+    places = sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()
+    return tuple(str(Path(it)) for it in places)
