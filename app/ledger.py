@@ -20,7 +20,7 @@ from regretcheck.proofs.catalogue import LEARNERS, algorithm_of, hand_written, i
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import BadDefinition, InputError, Undecided
 from regretcheck.proofs.finder.claims import is_promising, left_to_the_finder
-from regretcheck.proofs.finder.clock import Clock, OutOfTime
+from regretcheck.proofs.finder.clock import Clock, TimeIsUp
 from regretcheck.proofs.kernel.replay import Checked, Kernel
 from regretcheck.proofs.kernel.terms import Rejected
 from regretcheck.proofs.tactics import Stuck, Theory
@@ -98,7 +98,7 @@ class Ledger:
         try:
             with Clock(math.inf if is_listed(claim) else max(self.budget, FOR_A_SCRIPT)).running():
                 replay = self.kernel(claim.theory).check(claim.lemma, claim.formula)
-        except OutOfTime:
+        except TimeIsUp:
             reason = "its proof failed: the finder ran out of time"
             return Finding(claim, "undecided", reason, failed=True)
         except (Rejected, Stuck) as complaint:
@@ -139,7 +139,7 @@ class Ledger:
 
         def pause() -> None:
             if (result := search().search) and result.outcome != "nothing-found":
-                raise OutOfTime
+                raise TimeIsUp
 
         try:
             if not is_promising(claim):
@@ -147,7 +147,7 @@ class Ledger:
             clock.pause = pause
             with clock.running():
                 return self.find_proof(claim)
-        except OutOfTime:
+        except TimeIsUp:
             return replace(
                 search(), reason=search().reason.replace("no proof;", "no proof in time;")
             )
@@ -169,7 +169,7 @@ class Ledger:
         try:
             result = run_search(
                 Target.of(claim),
-                Budget(max(seconds - grace, grace), grace=grace),
+                Budget(max(seconds - grace, self.budget / 2), grace=grace),
                 seed=self.seed,
                 progress=progress and (lambda status: progress(int(999 * status.done), 1000)),
             )

@@ -20,9 +20,11 @@ _EXITS = {"passed": Exit.OK, "failed": Exit.FINDING, "undecided": Exit.UNDECIDED
 
 
 def test(
-    learner: Annotated[str, typer.Option("--as", help="The built-in learner that it should be.")],
     subject: Annotated[
         str | None, typer.Argument(metavar="[FILE.py:NAME]", help="A Python class or factory.")
+    ] = None,
+    learner: Annotated[
+        str | None, typer.Option("--as", help="What it should be: a built-in or FILE.py:NAME.")
     ] = None,
     command: Annotated[
         str | None, typer.Option(help="A program that speaks JSON lines. No shell runs it.")
@@ -31,6 +33,7 @@ def test(
     game: Annotated[Path | None, typer.Option(help="Play this game in place of the suite.")] = None,
     rounds: Annotated[int | None, typer.Option(help="Only the first rounds of --game.")] = None,
     precision: Annotated[str, typer.Option(help="float64 or float32.")] = "float64",
+    tolerance: Annotated[float, typer.Option(help="How far its projection may be off.")] = 0,
     seed: Annotated[int, typer.Option(help="Another seed gives other games.")] = 0,
     timeout: Annotated[float, typer.Option(help="Seconds for one answer.")] = 15,
     time_limit: Annotated[float, typer.Option(help="Seconds for all games.")] = 300,
@@ -38,6 +41,7 @@ def test(
     domain: Annotated[
         str | None, typer.Option(metavar="KIND,...", help="What it takes: box, ball, simplex.")
     ] = None,
+    no_projection: Annotated[bool, typer.Option("--no-projection", help="It has none.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail AdaGrad with an ε.")] = False,
     fail_fast: Annotated[
         bool, typer.Option("--fail-fast", help="Stop at the first game that fails.")
@@ -48,7 +52,7 @@ def test(
     html: HtmlFile = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Test an implementation against a built-in learner, and say what is wrong with it."""
+    """Test an implementation against an algorithm, and say what is wrong with it."""
     if [subject, command, trace].count(None) != 2:
         raise InputError("give one subject: FILE.py:NAME, --command CMD or --trace FILE")
     if trace and not game:
@@ -58,7 +62,9 @@ def test(
     from regretcheck.property_tests.conformance.traces import check_trace
 
     if trace and game:
-        report = check_trace(trace, game, learner, precision, rounds, strict)
+        report = check_trace(
+            trace, game, learner, precision, rounds, strict, tolerance, no_projection
+        )
     else:
         check = check_program if subject is None else check_learner
         with progress_bar("Playing") as progress:
@@ -66,6 +72,8 @@ def test(
                 subject or command or "",
                 learner,
                 precision=precision,
+                tolerance=tolerance,
+                no_projection=no_projection,
                 seed=seed,
                 timeout=timeout,
                 time_limit=time_limit,

@@ -10,9 +10,9 @@ from regretcheck.commands.terminal import JsonFlag, print_json, progress_bar
 
 def vectors(
     out: Annotated[Path, typer.Option(help="The folder to write to.")],
-    learner: Annotated[str, typer.Option(help="A built-in learner.")] = "repaired",
+    learner: Annotated[str, typer.Option(help="A built-in name or FILE.py:NAME.")] = "repaired",
     seed: Annotated[int, typer.Option(help="Another seed gives other games.")] = 0,
-    long: Annotated[bool, typer.Option(help="Include two games of 8192 rounds.")] = True,
+    long: Annotated[bool, typer.Option(help="Include the long and the widest games.")] = True,
     force: Annotated[bool, typer.Option("--force", help="Replace files that differ.")] = False,
     as_json: JsonFlag = False,
 ) -> None:

@@ -11,11 +11,12 @@ from regretcheck.property_tests.conformance.report import CHECKS, Report
 
 if TYPE_CHECKING:
     from regretcheck.core.learners.stepwise import Factory
+    from regretcheck.proofs.algorithms.algorithm import Algorithm
 
 
 def conformance_tests(
     subject: "Factory | str | None" = None,
-    learner: str = "repaired",
+    learner: "str | Algorithm | None" = "repaired",
     *,
     command: str | Sequence[str | Path] | None = None,
     **options: Any,

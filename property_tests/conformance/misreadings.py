@@ -8,19 +8,19 @@ from functools import partial
 
 import numpy as np
 
-from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Problem
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.equations import Equation, Time
-from regretcheck.proofs.algorithms.primitives import nearest, nearest_in, project
+from regretcheck.proofs.algorithms.primitives import nearest_in, project
 from regretcheck.proofs.catalogue import PAPER
 from regretcheck.proofs.errors import BadDefinition
 from regretcheck.proofs.kernel.terms import Term, abstract, coerce
 from regretcheck.proofs.notation import d, j, over_coordinates, spine, sqrt, substituted, t
 from regretcheck.proofs.setting import D
 from regretcheck.property_tests.conformance.games import Losses
-from regretcheck.property_tests.conformance.reference import Reference
+from regretcheck.property_tests.conformance.mutations import swapped, with_equation
+from regretcheck.property_tests.conformance.reference import Reference, nearest_to_zero
 
 USUAL_EPSILONS = (1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 1e-16)
 NOW, BEFORE = Time(True, 0), Time(True, -1)
@@ -44,9 +44,18 @@ def misreadings(true: Reference) -> Iterator[tuple[str, Reference]]:
         yield name, replace(true, problem=misread)
     for epsilon in USUAL_EPSILONS if algorithm.master else ():
         yield f"ε = {epsilon:g} added to A", replace(true, problem=partial(_damped, epsilon))
-    yield "no projection", replace(true, problem=_unbounded, start=_start, on_trial=True)
-    yield "a projection onto the ball about 0", replace(true, problem=_about_zero, start=_start)
-    yield "a start at 0, even outside the domain", replace(true, start=lambda p: 0 * _start(p))
+    yield (
+        "no projection. If that is meant, give it `projects = False`",
+        replace(true, projects=False, on_trial=True),
+    )
+    yield (
+        "a projection onto the ball about 0",
+        replace(true, problem=_about_zero, start=nearest_to_zero),
+    )
+    yield (
+        "a start at 0, even outside the domain",
+        replace(true, start=lambda p: 0 * nearest_to_zero(p)),
+    )
     yield "a start at the centre of the domain", replace(true, start=_middle)
     yield "the gradient's sign flipped", replace(true, losses=_negated)
     yield "the coordinates reversed", replace(true, losses=_reversed)
@@ -57,8 +66,7 @@ def rewritten(algorithm: Algorithm, slip: Slip) -> Algorithm:
     changed = algorithm
     for equation in (it.with_values(algorithm.parameter_values) for it in algorithm.equations):
         if (right := slip(equation)) is not equation.right:
-            left = equation.sequence.whole(equation.time)
-            changed = changed.redefined(left, abstract(j, right) if j in right.free else right)
+            changed = with_equation(changed, equation, right)
     return changed
 
 
@@ -106,14 +114,7 @@ def _of_a_sum(rule: Equation) -> Iterator[tuple[str, Slip]]:
 
 
 def _swapping(old: Term, new: Term) -> Slip:
-    def slip(equation: Equation) -> Term:
-        head, arguments = spine(equation.right)
-        if head not in (nearest, nearest_in):
-            return substituted(equation.right, {old: new})
-        # The new term may speak of j, so each vector is opened at that coordinate.
-        return project(*(abstract(j, substituted(it(j), {old: new})) for it in arguments[:-1]))(j)
-
-    return slip
+    return lambda equation: swapped(equation.right, old, new)
 
 
 _OF_THE_GRID: dict[str, Callable[[int], float]] = {
@@ -146,19 +147,10 @@ def _damped(epsilon: float, problem: Problem) -> Problem:
     return replace(problem, delta=problem.delta + epsilon)
 
 
-def _unbounded(problem: Problem) -> Problem:
-    far = [1e30 * problem.D] * problem.dimension
-    return replace(problem, domain=Box([-x for x in far], far))
-
-
 def _about_zero(problem: Problem) -> Problem:
     if problem.domain.kind != "ball":
         return problem
     return replace(problem, domain=problem.domain.with_points(lambda point: [0] * len(point)))
-
-
-def _start(problem: Problem) -> Array:
-    return problem.domain.project(np.zeros(problem.dimension))
 
 
 def _middle(problem: Problem) -> Array:

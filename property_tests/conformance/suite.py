@@ -3,30 +3,43 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from regretcheck.core.games.game import Problem
 from regretcheck.core.games.gamefile import game_to_json, game_to_text
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.kinds import usual_kinds
 from regretcheck.core.learners.stepwise import Factory
+from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.core.output import write_anew
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.errors import InputError
-from regretcheck.property_tests.conformance import epsilon
-from regretcheck.property_tests.conformance.checks import Standard
-from regretcheck.property_tests.conformance.diagnosis import diagnose
+from regretcheck.property_tests.conformance import epsilon, jobs
+from regretcheck.property_tests.conformance.diagnosis import (
+    Evidence,
+    lack_of_digits,
+    mistakes,
+    other_constants,
+)
 from regretcheck.property_tests.conformance.examination import Examination, Options
-from regretcheck.property_tests.conformance.games import Case
+from regretcheck.property_tests.conformance.games import Case, Losses
 from regretcheck.property_tests.conformance.report import Failure, Fault, Report, Tally
-from regretcheck.property_tests.conformance.sandbox import OutOfTime
+from regretcheck.property_tests.conformance.sandbox import OutOfTime, Worker
 from regretcheck.property_tests.conformance.shrink import shrink
+from regretcheck.property_tests.conformance.standard import Standard
+from regretcheck.property_tests.conformance.state import first_difference
 from regretcheck.property_tests.conformance.subjects import ProgramSubject, PythonSubject, Subject
 
+Named = str | Algorithm | None
 
-def check_learner(subject: str | Factory, learner: str, **options: Any) -> Report:
-    """Test whether a class, a factory or "FILE.py:NAME" is the built-in `learner`.
+
+def check_learner(subject: str | Factory, learner: Named = None, **options: Any) -> Report:
+    """Test whether a class, a factory or "FILE.py:NAME" is the `learner`, which is a built-in one
+    or an `Algorithm`. With none, the checks that need no reference still run.
 
     The options are the fields of `Options`. The subject runs in a process of its own.
     """
@@ -37,34 +50,44 @@ def check_learner(subject: str | Factory, learner: str, **options: Any) -> Repor
     return _check(PythonSubject(subject), learner, Options(**options))
 
 
-def check_program(command: str | Sequence[str | Path], learner: str, **options: Any) -> Report:
-    """Test whether a program that speaks JSON lines is the built-in `learner`. No shell runs."""
+def check_program(
+    command: str | Sequence[str | Path], learner: Named = None, **options: Any
+) -> Report:
+    """Test whether a program that speaks JSON lines is the `learner`. No shell runs."""
     return _check(ProgramSubject.parse(command), learner, Options(**options))
 
 
-def _check(subject: Subject, learner: str, options: Options) -> Report:
-    standard = Standard.of(learner, options.precision)
-    only = Case.given(options.game, options.rounds, standard.learner) if options.game else None
-    with Examination(subject, standard, options, only) as examination:
+def _check(subject: Subject, learner: Named, options: Options) -> Report:
+    with Worker() as worker:
+        standard = Standard.of(learner, options.precision, options.tolerance)
+        only = Case.given(options.game, options.rounds, standard.learner) if options.game else None
+        if not only:  # The games are made, and the reference compiled, while the process starts.
+            standard.prepare(options.seed)
+        examination = Examination(worker, subject, standard, options, only)
         tally = examination.conduct()
-    inquiry = Inquiry(subject, examination.standard, options)
+    inquiry = Inquiry(subject, examination.standard, options, notes=examination.notes)
     failure = inquiry.explain(tally, examination.lost)
-    for kind in usual_kinds(standard.learner):
+    for kind in usual_kinds(standard.learner) if examination.standard.projects else ():
         if kind not in examination.catalogue.kinds:
             inquiry.notes.append(f"it takes no {kind.kind}, so no projection onto one was tested")
-    if printed := examination.worker.printed_bytes:
-        inquiry.notes.append(f"it printed {printed:,} bytes beside its answers")
+    if not examination.standard.projects:
+        inquiry.notes.append(
+            "it does not project, so it was held against a reference that does not"
+        )
+    if worker.printed_bytes:
+        inquiry.notes.append(f"it printed {worker.printed_bytes:,} bytes beside its answers")
     report = replace(
-        tally.report(subject.name, standard.learner.name, standard.precision.name, options.seed),
+        tally.report(subject.name, standard.name, standard.precision.name, options.seed),
         failure=failure,
         diagnosis=tuple(inquiry.diagnosis),
         notes=tuple(inquiry.notes),
-        output=examination.worker.output,
+        output=worker.output,
+        passes_with=inquiry.passes_with,
     )
     return epsilon.annotate(report, examination.standard)
 
 
-_SECONDS = 20  # for each process that an inquiry starts
+_SECONDS = 20  # for each stage of an inquiry
 _EVIDENCE_ROUNDS = 100
 
 
@@ -75,6 +98,7 @@ class Inquiry:
     options: Options
     diagnosis: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    passes_with: str | None = None
 
     def explain(self, tally: Tally, subject_is_lost: bool) -> Failure | None:
         if not (check := tally.first_failed):
@@ -84,54 +108,78 @@ class Inquiry:
             return Failure(check, fault, command=self._command(self.options))
         if subject_is_lost and check == "runs":
             return self._saved(check, fault, replace(case, rounds=fault.round or 1))
-        smallest = self._smallest(check, case, fault)
+        with Worker() as first, Worker() as second:  # They start side by side.
+            smaller = self._shrunk(first, check, case, fault)
+            smallest = smaller and self._confirmed(second, check, *smaller)
+            if smallest is None:
+                with Worker() if smaller else nullcontext(second) as fresh:
+                    smallest = self._confirmed(fresh, check, case, fault)
+            if smallest and "agrees" in tally.faults and not subject_is_lost:
+                departing = smallest[0] if check == "agrees" else tally.faults["agrees"][0]
+                with suppress(Misbehaved, OutOfTime):
+                    self._diagnose(first, departing or case, case)
         if smallest is None:
             self.diagnosis.append(
                 "the game passes in a fresh process, so state survives from one game to the next, "
                 "or the runs are random"
             )
             return Failure(check, fault, case.name, command=self._command(self.options))
-        if "agrees" in tally.faults and not subject_is_lost:
-            departing = smallest[0] if check == "agrees" else tally.faults["agrees"][0]
-            self._diagnose(departing or case, case)
         return self._saved(check, smallest[1], smallest[0])
 
-    def _examination(self, only: Case | None = None) -> Examination:
-        limit = min(self.options.time_limit, _SECONDS + self.options.timeout)
+    def _examination(
+        self, worker: Worker, only: Case | None = None, stages: int = 1
+    ) -> Examination:
+        limit = min(self.options.time_limit, stages * _SECONDS + self.options.timeout)
         options = replace(self.options, progress=None, fail_fast=False, time_limit=limit)
-        return Examination(self.subject, self.standard, options, only, settled=True)
+        return Examination(worker, self.subject, self.standard, options, only, settled=True)
 
-    def _smallest(self, check: str, case: Case, fault: Fault) -> tuple[Case, Fault] | None:
-        """A game that fails by itself in a fresh process, as the printed command will play it."""
-        failing = [(case, fault)]
-        with self._examination() as examination, suppress(Misbehaved, OutOfTime):
+    def _shrunk(
+        self, worker: Worker, check: str, case: Case, fault: Fault
+    ) -> tuple[Case, Fault] | None:
+        examination, failing = self._examination(worker), []
 
-            def fails(simpler: Case) -> Fault | None:
-                if self.standard.learner.needs_curvature and not simpler.game.lam:
-                    return None
-                outcome = examination.outcomes(simpler, {check, "repeats"}).get(check)
-                if not isinstance(outcome, Fault):
-                    return None
-                failing[1:] = [(simpler, outcome)]
-                return outcome
+        def fails(simpler: Case) -> Fault | None:
+            is_flat = examination.catalogue.needs_curvature and not simpler.game.lam
+            if is_flat or not self.standard.takes(simpler):
+                return None
+            outcome = examination.outcomes(simpler, {check, "repeats"}).get(check)
+            if not isinstance(outcome, Fault):
+                return None
+            failing.append((simpler, outcome))
+            return outcome
 
-            shrink(case, fault, fails)
-        for candidate, its_fault in reversed(failing):
-            with self._examination(replace(candidate, varied=True)) as examination:
-                tally = examination.conduct()
-            if check in tally.faults:
-                return candidate, tally.faults[check][1]
-            if tally.stopped:
-                return candidate, its_fault
-        return None
-
-    def _diagnose(self, departing: Case, original: Case) -> None:
-        with self._examination() as examination, suppress(Misbehaved, OutOfTime):
+        with suppress(Misbehaved, OutOfTime):
             examination.get_acquainted()
-            others = [replace(original, rounds=min(original.rounds, _EVIDENCE_ROUNDS))]
-            others += examination.catalogue.evidence()
-            failing, *evidence = map(examination.play, [departing, *others])
-            self.diagnosis += diagnose(failing, evidence)
+            shrink(case, fault, fails)
+        return failing[-1] if failing else None
+
+    def _confirmed(
+        self, worker: Worker, check: str, case: Case, fault: Fault
+    ) -> tuple[Case, Fault] | None:
+        """The game, if it fails by itself in a fresh process, as the printed command plays it."""
+        alone = replace(case, varied=True, optional=False)
+        tally = self._examination(worker, alone).conduct()
+        if check in tally.faults:
+            return case, tally.faults[check][1]
+        return (case, fault) if tally.stopped else None
+
+    def _diagnose(self, worker: Worker, departing: Case, original: Case) -> None:
+        examination = self._examination(worker, stages=3)
+        examination.get_acquainted()
+        catalogue = examination.catalogue
+        cut = replace(original, rounds=min(original.rounds, _EVIDENCE_ROUNDS))
+        cases = departing, cut, *examination.taken(catalogue.evidence())
+        failing, *others = map(examination.play, cases)
+        if not (evidence := Evidence.of(failing, others)):
+            return
+        states, self.diagnosis = first_difference(evidence.failing), mistakes(evidence)
+        with suppress(Misbehaved):  # It may break down on a game that it had not reached.
+            short = [*map(examination.play, examination.taken(catalogue.short()))]
+            self.passes_with = other_constants(evidence, partial(_plays, worker), short)
+            if not self.diagnosis and self.passes_with:
+                self.diagnosis = [f"matches the reference with other constants: {self.passes_with}"]
+            self.diagnosis = self.diagnosis or lack_of_digits(evidence, short)
+        self.diagnosis += states
 
     def _saved(self, check: str, fault: Fault, case: Case) -> Failure:
         game = replace(case.game, claim=None, learner=None, bound=None)  # it is no witness
@@ -153,4 +201,8 @@ class Inquiry:
         arguments = self.subject.arguments
         if arguments is None or not isinstance(options.game, str | Path | None):
             return None
-        return options.command(arguments, self.standard.learner.name)
+        return options.command(arguments, self.standard.name)
+
+
+def _plays(worker: Worker, problem: Problem, losses: Losses) -> Array:
+    return worker.run(jobs.play, problem, losses).plays

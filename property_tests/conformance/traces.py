@@ -10,14 +10,16 @@ import numpy as np
 from regretcheck.core.data.tables import read_table
 from regretcheck.core.games.game import Game
 from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import epsilon
-from regretcheck.property_tests.conformance.checks import Played, Standard, examine
-from regretcheck.property_tests.conformance.diagnosis import diagnose
+from regretcheck.property_tests.conformance.checks import Played, examine
+from regretcheck.property_tests.conformance.diagnosis import Evidence, lack_of_digits, mistakes
 from regretcheck.property_tests.conformance.examination import Options
 from regretcheck.property_tests.conformance.games import Case
 from regretcheck.property_tests.conformance.jobs import Transcript
 from regretcheck.property_tests.conformance.report import CHECKS, Failure, Report, Skipped, Tally
+from regretcheck.property_tests.conformance.standard import Standard
 
 _COLUMN = re.compile(r"([xg])[_ ]?0*(\d{1,6})", re.IGNORECASE)
 _ALL_DIGITS = 15
@@ -26,14 +28,19 @@ _ALL_DIGITS = 15
 def check_trace(
     trace: str | Path,
     game: Game | str | Path,
-    learner: str,
+    learner: str | Algorithm | None = None,
     precision: str = "float64",
     rounds: int | None = None,
     strict: bool = False,
+    tolerance: float = 0,
+    no_projection: bool = False,
 ) -> Report:
     """Test whether a recorded run of `game`, or of its first `rounds`, is one of `learner`."""
-    options = Options(precision=precision, game=game, rounds=rounds, strict=strict)
-    standard = Standard.of(learner, precision)
+    options = Options(
+        precision, tolerance, no_projection=no_projection, strict=strict, game=game, rounds=rounds
+    )
+    standard = Standard.of(learner, precision, tolerance)
+    standard = standard.unconstrained() if no_projection else standard
     case = Case.given(game, rounds, standard.learner)
     transcript = read_trace(trace, case)
     rounding = _rounding(transcript.plays, case.game.problem.D)
@@ -41,7 +48,7 @@ def check_trace(
     played = Played(standard, case, transcript)
     if rounding.any() or slip.any():
         played = replace(played, rounding=rounding)
-    if standard.learner.name == "adagrad":
+    if epsilon.is_measured(standard):
         played = replace(played, standard=epsilon.settle(standard, [played], strict))
 
     tally = Tally(games=1, rounds=case.rounds)
@@ -50,15 +57,17 @@ def check_trace(
     # A wrong play comes with a wrong gradient, and that is a finding, not a mismatched file.
     _check_gradients(trace, played, slip + case.losses.curvature[:, None] * rounding, first_fault)
 
-    report = tally.report(str(trace), standard.learner.name, standard.precision.name, options.seed)
-    if rounding.any() and played.yardstick.compare(transcript.plays).departure:
+    report = tally.report(str(trace), standard.name, standard.precision.name, options.seed)
+    if standard.learner and rounding.any() and played.yardstick.compare(transcript.plays).departure:
         note = f"its plays look rounded, and were allowed up to {rounding.max():.1g} for that"
         report = replace(report, notes=(note,))
     if check := tally.first_failed:
         named = not isinstance(game, Game)
         command = options.command(["--trace", str(trace)], report.learner) if named else None
         failure = Failure(check, tally.faults[check][1], case.name, command=command)
-        report = replace(report, failure=failure, diagnosis=tuple(diagnose(played, [])))
+        evidence = Evidence.of(played, [])
+        named_as = (mistakes(evidence) or lack_of_digits(evidence, [])) if evidence else []
+        report = replace(report, failure=failure, diagnosis=tuple(named_as))
     return epsilon.annotate(report, played.standard)
 
 

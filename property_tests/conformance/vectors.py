@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from fractions import Fraction
 from functools import reduce
 from operator import or_
@@ -15,8 +15,9 @@ from regretcheck.core.games.domain import Domain, Point
 from regretcheck.core.games.kinds import KINDS
 from regretcheck.core.learners.kinds import usual_kinds
 from regretcheck.core.output import Output, unless_forced, write
-from regretcheck.property_tests.conformance.checks import Standard
-from regretcheck.property_tests.conformance.games import Case, Catalogue, Losses
+from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.property_tests.conformance.games import Case, Losses
+from regretcheck.property_tests.conformance.standard import Standard
 from regretcheck.property_tests.conformance.subjects import problem_to_json
 from regretcheck.property_tests.conformance.tolerance import PRECISIONS, WIDEST, Yardstick
 
@@ -75,7 +76,7 @@ class Vector(_Closed):
 
 
 def write_vectors(
-    learner: str,
+    learner: str | Algorithm,
     out: str | Path,
     seed: int = 0,
     long: bool = True,
@@ -84,8 +85,9 @@ def write_vectors(
 ) -> list[Path]:
     """Write a JSON file for each case, and their schema. Returns the paths of the cases."""
     standard = Standard.of(learner, "float64")
-    catalogue = Catalogue(seed, standard.learner.needs_curvature, usual_kinds(standard.learner))
-    cases = catalogue.short() + (catalogue.long()[:_LONG_GAMES] if long else [])
+    catalogue = replace(standard.catalogue(seed), kinds=usual_kinds(standard.learner))
+    large = [*catalogue.long()[:_LONG_GAMES], catalogue.wide()] if long else []
+    cases = [*filter(standard.takes, catalogue.short() + large)]
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     texts = {SCHEMA_FILE: json.dumps(schema | Vector.model_json_schema(), indent=2)}
     done = 0
@@ -103,6 +105,7 @@ def write_vectors(
 
 
 def make_vector(standard: Standard, case: Case) -> Vector:
+    assert standard.learner and standard.reference
     problem, losses = case.game.problem, case.losses
     own_plays = standard.reference(problem, losses).advance(0, case.rounds)[:, 0]
     given = Losses.of_gradients(losses.curvature[:, None] * own_plays + losses.linear)
