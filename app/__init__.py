@@ -7,6 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from regretcheck.adapters import from_optax as from_optax
+    from regretcheck.adapters import from_river as from_river
+    from regretcheck.adapters import from_torch as from_torch
     from regretcheck.adversaries.replaying import Replay as Replay
     from regretcheck.adversaries.search.result import SearchResult as SearchResult
     from regretcheck.adversaries.strategies import games as games
@@ -106,6 +109,9 @@ _HOMES = {
     "CLAIMS": "proofs.catalogue",
     "Algorithm": "proofs.algorithms.algorithm",
     "Claim": "proofs.claims",
+    "from_optax": "adapters",
+    "from_river": "adapters",
+    "from_torch": "adapters",
     "check_learner": "property_tests.conformance.suite",
     "check_program": "property_tests.conformance.suite",
     "check_trace": "property_tests.conformance.traces",

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DIMENSION = 1024, MAX_EXPERTS = 32 };
+enum { MAX_DIMENSION = 4096, MAX_EXPERTS = 32 };
 typedef double Vector[MAX_DIMENSION];
 
 static struct {

@@ -95,7 +95,7 @@ def test_the_worst_point_of_C_is_found():
 
 def test_an_index_outside_the_run_is_an_error_and_does_not_wrap_round():
     with pytest.raises(InputError, match="index that the run lacks"):
-        assessed(rounds(lambda t: g(t - 1, 1) <= 9))
+        assessed(rounds(lambda t: g(t - 2, 1) <= 9))
 
 
 def test_the_final_bounds_need_no_record():

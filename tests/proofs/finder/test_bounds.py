@@ -8,7 +8,7 @@ import pytest
 
 from regretcheck import InputError, export_coq, search
 from regretcheck.notation import *
-from regretcheck.proofs.finder.clock import Clock, OutOfTime
+from regretcheck.proofs.finder.clock import Clock, TimeIsUp
 from regretcheck.proofs.notation import binding, quantified
 from regretcheck.proofs.tactics import Stuck
 from tests.proofs.finder import variants
@@ -74,7 +74,7 @@ def test_a_potential_may_be_given_with_any_sign_and_for_either_end_of_a_round(po
 
 def test_the_clock_pauses_once_and_then_stops_it():
     pauses = []
-    with pytest.raises(OutOfTime), Clock(1e-9, lambda: pauses.append(1)).running():
+    with pytest.raises(TimeIsUp), Clock(1e-9, lambda: pauses.append(1)).running():
         found(TEXTBOOK[0])
     assert pauses == [1]
 

@@ -1,20 +1,42 @@
 """Quicker ways through the suite, for tests."""
 
+import atexit
 from pathlib import Path
 
-from regretcheck.property_tests.conformance.checks import Standard
 from regretcheck.property_tests.conformance.examination import Examination, Options
 from regretcheck.property_tests.conformance.games import Catalogue
+from regretcheck.property_tests.conformance.sandbox import Worker
+from regretcheck.property_tests.conformance.standard import Standard
 from regretcheck.property_tests.conformance.subjects import PythonSubject
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 
 
+_WORKERS = []
+
+
+def _worker():
+    """One process serves subject after subject, until one of them breaks it."""
+    if _WORKERS:
+        _WORKERS[0]._settle()
+    if not _WORKERS or _WORKERS[0].is_lost:
+        _close()
+        _WORKERS.append(Worker())
+    return _WORKERS[0]
+
+
+@atexit.register
+def _close():
+    while _WORKERS:
+        _WORKERS.pop().__exit__()
+
+
 def sit(subject, learner, cases=Catalogue.suite, precision="float64", **options):
     """The checks of a run that stops at its first failing game, with no shrinking."""
-    standard, options = Standard.of(learner, precision), Options(fail_fast=True, **options)
-    with Examination(PythonSubject(subject), standard, options) as examination:
-        return examination.conduct(cases).report("subject", learner, precision, options.seed)
+    options = Options(fail_fast=True, **options)
+    standard = Standard.of(learner, precision, options.tolerance)
+    examination = Examination(_worker(), PythonSubject(subject), standard, options)
+    return examination.conduct(cases).report("subject", learner, precision, options.seed)
 
 
 def small_game(name="ball", needs_curvature=False):

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from regretcheck import check_learner, check_program
+from regretcheck import check_learner, check_program, from_optax
 from tests.property_tests.conformance.running import EXAMPLES
 
 pytestmark = pytest.mark.full
@@ -37,3 +37,32 @@ def test_a_library_is_recognised_as_adagrad(subject, words):
     report = check_learner(f"{EXAMPLES}/{subject}", "adagrad", timeout=60)
     assert report.passed, str(report)
     assert words in report.convention.description
+
+
+@pytest.mark.parametrize(
+    ("subject", "reference"),
+    [
+        ("SGD", "ogd:step=0.001,decay=0"),
+        ("Adagrad", "adagrad:step=0.01,eps=1e-10"),
+        ("RMSprop", "rmsprop:step=0.01,decay=0,beta2=0.99,eps=1e-8"),
+        ("Adam", "adam:step=0.001,decay=0,eps=1e-8"),
+        ("AMSGrad", "amsgrad:step=0.001,decay=0,eps=1e-8,corrected=1"),
+        ("AsItComes", "adam:step=0.001,decay=0,eps=1e-8"),
+        ("optax_adagrad", "adagrad:step=0.1,v0=0.1,eps_root=1e-7"),
+        ("optax_adam", "adam:step=0.001,decay=0,eps=1e-8"),
+        ("river_adagrad", "adagrad:step=0.1,eps_root=1e-8"),
+    ],
+)
+def test_an_optimiser_of_a_library_passes_with_its_default_constants(subject, reference):
+    report = check_learner(f"{EXAMPLES}/libraries.py:{subject}", reference, timeout=60)
+    assert report.passed, str(report)
+    assert report.compared > 0.9 * report.rounds
+
+
+def test_the_constants_of_a_library_are_found_after_the_caller_has_used_jax():
+    import jax
+    import optax
+
+    jax.numpy.ones(3).sum().block_until_ready()
+    report = check_learner(from_optax(optax.adam(1e-3)), "adam", fail_fast=True, timeout=60)
+    assert report.passes_with == "--as adam:decay=0,eps=1e-8,step=1e-3"

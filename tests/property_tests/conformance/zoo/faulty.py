@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from tests.property_tests.conformance.zoo.plain import AdaGrad, Ogd, Paper, Repaired
+from tests.property_tests.conformance.zoo.plain import AdaGrad, Amsgrad, Ogd, Paper, Repaired
 
 # An ε that should not be there.
 
@@ -114,6 +114,43 @@ class DropsCoordinatesPastSixteen(Repaired):
 
     def surrogates(self, g, offsets):
         return super().surrogates(g[:16], offsets[:, :16])
+
+
+class FirstBlockOnly(Ogd):
+    fails = "agrees"
+
+    def update(self, gradient):
+        super().update(gradient * (np.arange(len(gradient)) < 2048))
+
+
+class SkipsAGroupOnSparseGradients(AdaGrad):
+    fails = "agrees"
+
+    def update(self, gradient):
+        super().update(gradient * (len(gradient) == 1 or gradient.all()))
+
+
+class GradientBufferIsNotCleared(Ogd):
+    fails, buffer = "agrees", 0
+
+    def update(self, gradient):
+        self.buffer = gradient + self.buffer * (np.arange(len(gradient)) > 0)
+        super().update(self.buffer)
+
+
+class MaximumIsNotStored(Amsgrad):
+    fails = "agrees"
+
+    def largest(self):
+        return np.maximum(self.peak, self.v)
+
+
+class EpsilonEntersTheState(Amsgrad):
+    fails = "agrees"
+
+    def largest(self):
+        self.v += 1e-16
+        return super().largest()
 
 
 class SkipsZeroCoordinates(Repaired):

@@ -107,3 +107,36 @@ class AdaGrad:
     def metric(self, g):
         self.v += g**2
         return np.sqrt(self.v)
+
+
+class Amsgrad:
+    learner = "amsgrad"
+
+    def __init__(self, problem):
+        self.domain, self.step, self.t = problem.domain, problem.D / 2, 0
+        self.x = self.domain.project(np.zeros(problem.dimension))
+        self.m, self.v, self.peak = np.zeros((3, problem.dimension))
+
+    def predict(self):
+        return self.x.copy()
+
+    def state(self):
+        return {"m": self.m, "v": self.v, "peak": self.peak}
+
+    def update(self, gradient):
+        self.t += 1
+        self.m = self.mean(gradient)
+        self.v = 0.999 * self.v + 0.001 * gradient**2
+        H = self.metric()
+        step = np.divide(self.m, H, out=np.zeros_like(H), where=H > 0)
+        self.x = self.domain.project(self.x - self.step / np.sqrt(self.t) * step, H)
+
+    def mean(self, gradient):
+        return 0.9 * self.m + 0.1 * gradient
+
+    def metric(self):
+        return np.sqrt(self.largest())
+
+    def largest(self):
+        self.peak = np.maximum(self.peak, self.v)
+        return self.peak

@@ -1,0 +1,116 @@
+"""A library's optimiser as a learner, in one line.
+
+    Adam = from_torch(torch.optim.Adam)
+    Adagrad = from_optax(optax.adagrad, learning_rate=lambda problem: problem.D / 2**0.5)
+    AdaGrad = from_river(river.optim.AdaGrad())
+
+An option may be a function of the problem. Libraries do not project, so each step is clipped to a
+box, or with `projects=False` left as it is. All compute in float64.
+"""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from regretcheck.core.games.game import Problem
+from regretcheck.core.numbers.arithmetic import Array
+
+Step = Callable[[Array, Array], Array]  # from a point and its gradient to the next point
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """`stepper` is called with the first point and the options, and gives the step."""
+
+    name: str
+    stepper: Callable[..., Step]
+    options: dict[str, Any]
+    projects: bool
+    boxes_only: ClassVar[bool] = True
+
+    def __call__(self, problem: Problem) -> "Stepping":
+        options = {name: it(problem) if callable(it) else it for name, it in self.options.items()}
+        start = problem.domain.project(np.zeros(problem.dimension))
+        return Stepping(self.stepper(start, options), start, problem if self.projects else None)
+
+
+@dataclass
+class Stepping:
+    step: Step
+    point: Array
+    problem: Problem | None
+
+    def predict(self) -> Array:
+        return self.point.copy()
+
+    def update(self, gradient: Array) -> None:
+        point = self.step(self.point, gradient)
+        self.point = self.problem.domain.project(point) if self.problem else point
+
+
+def from_torch(optimiser: type, projects: bool = True, **options: Any) -> Adapter:
+    """A class of `torch.optim`, with its options."""
+    return Adapter(optimiser.__name__, partial(_TorchStep, optimiser), options, projects)
+
+
+def from_optax(transformation: Any, projects: bool = True, **options: Any) -> Adapter:
+    """A gradient transformation, or a function such as `optax.adam` with its options."""
+    name = getattr(transformation, "__name__", "optax")
+    return Adapter(name, partial(_OptaxStep, transformation), options, projects)
+
+
+def from_river(optimiser: Any, projects: bool = True, **options: Any) -> Adapter:
+    """An optimiser of `river.optim`, or its class with its options."""
+    name = getattr(optimiser, "__name__", type(optimiser).__name__)
+    return Adapter(name, partial(_RiverStep, optimiser), options, projects)
+
+
+class _TorchStep:
+    def __init__(self, optimiser: type, start: Array, options: dict[str, Any]) -> None:
+        import torch
+
+        self._weights = torch.tensor(start, dtype=torch.float64)
+        self._optimiser = optimiser([self._weights], **options)
+
+    def __call__(self, point: Array, gradient: Array) -> Array:
+        self._weights.numpy()[:] = point
+        self._weights.grad = self._weights.new_tensor(gradient)
+        self._optimiser.step()
+        return self._weights.numpy().copy()
+
+
+class _OptaxStep:
+    def __init__(self, given: Any, start: Array, options: dict[str, Any]) -> None:
+        import jax
+
+        self._init, self._update = _compiled(given, *options.items())
+        with jax.enable_x64():
+            self._state = self._init(start)
+
+    def __call__(self, point: Array, gradient: Array) -> Array:
+        import jax
+
+        with jax.enable_x64():  # JAX may read an array after it has returned, so it gets a copy.
+            change, self._state = self._update(gradient.copy(), self._state, point)
+        return point + np.asarray(change)
+
+
+@lru_cache(4)
+def _compiled(given: Any, *options: tuple[str, Any]) -> tuple[Any, Any]:
+    import jax
+
+    transformation = given(**dict(options)) if callable(given) else given
+    return jax.jit(transformation.init), jax.jit(transformation.update)
+
+
+class _RiverStep:
+    def __init__(self, given: Any, start: Array, options: dict[str, Any]) -> None:
+        self._optimiser = given(**options) if isinstance(given, type) else copy.deepcopy(given)
+
+    def __call__(self, point: Array, gradient: Array) -> Array:
+        weights, slopes = (dict(enumerate(it.tolist())) for it in (point, gradient))
+        return np.array([*self._optimiser.step(weights, slopes).values()])
