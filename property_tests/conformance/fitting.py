@@ -85,7 +85,9 @@ class Calibration:
         default = self.defaults[name]
         if name in self.shares:
             return np.where(rng.random(DRAWS) < 0.7, default, rng.choice(SHARES, DRAWS))
-        sizes = 10 ** np.where(rng.random(DRAWS) < 0.7, *rng.uniform([-4, -16], 2, (DRAWS, 2)).T)
+        is_usual = rng.random(DRAWS) < 0.7
+        usual, tiny = rng.uniform([-4, -16], 2, (DRAWS, 2)).T
+        sizes = 10 ** np.where(is_usual, usual, tiny)
         return np.where(rng.random(DRAWS) < 0.2 * bool(default), default, sizes)
 
     def refined(self, values: Values, free: Collection[str]) -> Values:
