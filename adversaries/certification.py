@@ -19,7 +19,8 @@ from regretcheck.core.learners.referee import DOUBLE
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Arb, Array
 from regretcheck.core.numbers.precision import with_rising_precision
-from regretcheck.core.runs.run import Progress, Run
+from regretcheck.core.progress import Progress
+from regretcheck.core.runs.run import Run
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.catalogue import LEARNERS, STAND_IN
 from regretcheck.proofs.errors import InputError, Undecided

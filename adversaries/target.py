@@ -29,8 +29,9 @@ from regretcheck.core.learners.loading import (
 )
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic
+from regretcheck.core.progress import Progress
 from regretcheck.core.runs.play import play_script
-from regretcheck.core.runs.run import Progress, Run
+from regretcheck.core.runs.run import Run
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.bounds import conditions, parse_bound
 from regretcheck.proofs.catalogue import CLAIMS, algorithm_of, claim_key, hand_written, is_listed

@@ -9,17 +9,18 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from regretcheck.core.data.datasets import Dataset, Matrix, read_dataset
+from regretcheck.core.data.datasets import Choices, Column, Dataset, Matrix, read_dataset
 from regretcheck.core.data.regression import Regression, ridge_regression
 from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.games.gamefile import load_game
-from regretcheck.core.games.script import Script
+from regretcheck.core.games.script import FLOAT_RANGE, Script
 from regretcheck.core.learners.faults import Misbehaved, Unfit
 from regretcheck.core.learners.loading import learner_name, load_learner
 from regretcheck.core.learners.runner import check_fit, layout_for
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Arb, Array, Mpmath
 from regretcheck.core.numbers.digits import certain_digits
+from regretcheck.core.progress import Progress
 from regretcheck.core.runs.curves import (
     Course,
     Curve,
@@ -28,10 +29,9 @@ from regretcheck.core.runs.curves import (
     regret_curve,
     rounding_error,
 )
-from regretcheck.core.runs.estimate import FLOAT_RANGE, fits_floats
 from regretcheck.core.runs.guarantees import Guarantee, guarantee
 from regretcheck.core.runs.measure import measure
-from regretcheck.core.runs.run import Deferred, Progress, Run
+from regretcheck.core.runs.run import Deferred, Run
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import InputError, Undecided
@@ -92,7 +92,10 @@ def compare(
     source: Source,
     learners: Sequence[str | Factory] = (),
     *,
-    target: str | int | None = None,
+    target: Column | None = None,
+    drop: Column | Sequence[Column] = (),
+    drop_incomplete: bool = False,
+    header: bool | None = None,
     ridge: float | None = None,
     radius: float | None = None,
     progress: Progress | None = None,
@@ -104,7 +107,9 @@ def compare(
     asked = [learners] if isinstance(learners, str) else list(learners)
     factories = [load_learner(x) for x in asked or LEARNERS.values()]
     factories = [x for place, x in enumerate(factories) if x not in factories[:place]]
-    subject = _subject(source, target, ridge, radius)
+    dropped = (drop,) if isinstance(drop, Column) else tuple(drop)
+    choices = Choices(target, dropped, drop_incomplete, header)
+    subject = _subject(source, choices, ridge, radius)
     course = _course(subject)
     standings, left_out = [], {}
     for place, factory in enumerate(factories):
@@ -133,14 +138,13 @@ def _part(progress: Progress | None, place: int, parts: int) -> Progress | None:
 
 
 def _subject(
-    source: Source, target: str | int | None, ridge: float | None, radius: float | None
+    source: Source, choices: Choices, ridge: float | None, radius: float | None
 ) -> Game | Regression:
     if isinstance(source, str | PathLike):
         if not _is_game_file(Path(source)):
-            return ridge_regression(read_dataset(Path(source), target), ridge, radius)
+            return ridge_regression(read_dataset(Path(source), choices), ridge, radius)
         source = load_game(source)
-    if target is not None:
-        raise InputError("a target names a column, and applies only to a table")
+    choices.refuse_any("this is a game, or arrays")
     if not isinstance(source, Game):
         data = source if isinstance(source, Dataset) else Dataset(*source)
         return ridge_regression(data, ridge, radius)
@@ -161,7 +165,7 @@ def _course(subject: Game | Regression) -> Course:
         return RegressionCourse(subject)
     course = GameCourse(subject)
     in_range = all(Fraction(1, FLOAT_RANGE) < x < FLOAT_RANGE for x in (subject.G, subject.D))
-    if not (in_range and fits_floats(course.script)):
+    if not (in_range and course.script.fits_floats):
         raise InputError(
             "compare plays in float64, and this game has numbers beyond 1e±100: use `run` for it"
         )

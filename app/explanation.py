@@ -14,7 +14,7 @@ from regretcheck.core.learners.loading import (
     load_paper,
     names_a_learner,
 )
-from regretcheck.core.runs.run import Progress
+from regretcheck.core.progress import Progress
 from regretcheck.description import Description, describe, sections
 from regretcheck.findings import Finding
 from regretcheck.ledger import DEFAULT_BUDGET, Ledger, on_game

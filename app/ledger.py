@@ -13,7 +13,7 @@ from regretcheck.core.games.game import Game
 from regretcheck.core.games.gamefile import game_to_text, load_game
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.output import write_anew
-from regretcheck.core.runs.run import Progress
+from regretcheck.core.progress import Progress
 from regretcheck.findings import Finding
 from regretcheck.lessons import lesson_from
 from regretcheck.proofs.catalogue import LEARNERS, algorithm_of, hand_written, is_listed, is_open

@@ -13,7 +13,7 @@ from regretcheck.adversaries.stored import find_game
 from regretcheck.adversaries.target import Bound, Claimed, Target
 from regretcheck.core.games.game import Game
 from regretcheck.core.learners.stepwise import Factory
-from regretcheck.core.runs.run import Progress
+from regretcheck.core.progress import Progress
 
 
 def search(

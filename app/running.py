@@ -16,11 +16,12 @@ from regretcheck.core.learners.loading import (
     parameters_from,
 )
 from regretcheck.core.learners.stepwise import Factory
-from regretcheck.core.output import Output, check_all, unless_forced
+from regretcheck.core.output import Output, Unsaved, check_all, unless_forced
+from regretcheck.core.progress import Progress
 from regretcheck.core.runs.measure import Measurement, measure
-from regretcheck.core.runs.run import Progress
 from regretcheck.core.runs.trace import trace_writer
 from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.errors import InputError
 
 
 def run(
@@ -45,5 +46,12 @@ def run(
         factory = factory.using(**parameters_from(game, factory))
     digits = max(17, int((bits or 0) * log10(2)))
     writer = trace_writer(output, game.dimension, digits) if output else nullcontext()
-    with writer as watch:
-        return measure(game, factory, bits, progress, watch)
+    result = None
+    try:
+        with writer as watch:
+            result = measure(game, factory, bits, progress, watch)
+    except InputError as error:
+        if result is None:
+            raise
+        raise Unsaved(str(error), result) from None
+    return result

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from regretcheck.core.learners.loading import file_of, load_claim, load_paper
-from regretcheck.core.runs.run import Progress
+from regretcheck.core.progress import Progress
 from regretcheck.findings import Finding
 from regretcheck.ledger import DEFAULT_BUDGET, Ledger
 from regretcheck.proofs.catalogue import CITED, PAPER

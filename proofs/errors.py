@@ -1,5 +1,8 @@
 """The two ways in which a job ends without an answer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class InputError(ValueError):
     """The input is at fault. The message names the cause."""
@@ -15,3 +18,12 @@ class BadDefinition(InputError):
 
 class Undecided(Exception):
     """The precision budget ran out before the question was settled."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put the place before the message of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

@@ -4,7 +4,9 @@ import math
 import re
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from numbers import Integral, Real
+from functools import lru_cache
+from numbers import Integral, Rational, Real
+from typing import Any
 
 from regretcheck.proofs.errors import InputError
 
@@ -16,11 +18,14 @@ Exact = Fraction | int | float | str
 
 _LARGEST = 10**MAX_EXPONENT
 _LONGEST = 10 ** (MAX_DIGITS // 2 - 1)
+_SHORT_DECIMAL = re.compile(r"-?\d{1,30}(\.\d{1,30})?([eE][+-]?\d\d?)?", re.ASCII)
 _NUMBER = re.compile(r"[+-]?(?:\d+/\d+|(?:\d+\.?\d*|\.\d+)(?:[eE](?P<exponent>[+-]?\d+))?)")
 
 
 def rational(value: object, name: str = "a number") -> Fraction:
     """The exact value of a number, or of a string such as "0.1", "1e-6" or "1/30"."""
+    if isinstance(value, str) and (short := _short_decimal(str(value))) is not None:
+        return short
     if type(value) is Fraction:
         number = value
     elif isinstance(value, str | Decimal):
@@ -55,6 +60,28 @@ def whole(name: str, value: object, largest: int) -> int:
         shown = approximately(number)
         raise InputError(f"{name} must be a whole number from 1 to {largest:,}, not {shown}")
     return int(number)
+
+
+@Rational.register
+class _InLowestTerms:
+    """`Fraction` takes its two parts as they are, so fractions can share a denominator."""
+
+    __slots__ = "denominator", "numerator"
+
+    def __init__(self, numerator: int, denominator: int) -> None:
+        self.numerator, self.denominator = numerator, _stored_once(denominator)
+
+
+_stored_once = lru_cache(maxsize=2**12)(int)
+
+
+@lru_cache(maxsize=2**15)
+def _short_decimal(text: str) -> Fraction | None:
+    """The quick and small way, for nearly every number of a large file."""
+    if not _SHORT_DECIMAL.fullmatch(text):
+        return None
+    lowest: Any = _InLowestTerms(*Decimal(text).as_integer_ratio())
+    return Fraction(lowest)
 
 
 def _parse(text: str, name: str) -> Fraction:

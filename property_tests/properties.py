@@ -23,8 +23,8 @@ from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.loading import load_claim
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import Mpmath
+from regretcheck.core.progress import Progress
 from regretcheck.core.runs.play import play
-from regretcheck.core.runs.run import Progress
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError, Undecided
 

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.text import Text
 
 from regretcheck.core.output import Output
+from regretcheck.core.progress import while_reading
 from regretcheck.proofs.errors import InputError
 
 SECONDS_BETWEEN_LINES = 3
@@ -115,4 +116,8 @@ def progress_bar(label: str) -> Iterator[Reporter]:
                 errors.print(f"{label}: {done / total:.0%}" + f", {detail}" * bool(detail))
                 last_line = time.monotonic()
 
-        yield report
+        listening = while_reading.set(lambda done, total: report(done, total, "reading the game"))
+        try:
+            yield report
+        finally:
+            while_reading.reset(listening)

@@ -21,6 +21,7 @@ from regretcheck.core.games.domain import (
     exact_point,
     row,
     row_dots,
+    row_squares,
     squared_norm,
 )
 from regretcheck.core.games.regions import Bounded, Quadratic
@@ -81,6 +82,9 @@ class Balls(NamedTuple):
     def steepest(self, z: Array, c: Array, root: Callable[[Array], Array]) -> Array:
         return (1 - c * self.radius[..., None]) * root(1 / row_dots(z, z))
 
+    def largest_gradients(self, curvature: Array, linear: Array) -> tuple[Array, Array]:
+        return row_squares(curvature * self.center + linear), curvature[:, 0] * self.radius
+
     def region(self, arithmetic: Arithmetic) -> Bounded:
         return _Region(arithmetic, self)
 
@@ -125,10 +129,6 @@ class Ball(Domain):
     def farthest(self, direction: ArrayLike) -> Array:
         (center, radii), vector = self._in_floats[0], self._vector(direction)
         return center + radii * (vector / (math.hypot(*vector) or 1))
-
-    def largest_gradient(self, curvature: Fraction, linear: Point) -> tuple[Fraction, Fraction]:
-        slopes = (curvature * x + b for x, b in zip(self.center, linear, strict=True))
-        return squared_norm(slopes), curvature * self.radius
 
 
 class _Region(Bounded):

@@ -19,6 +19,7 @@ from regretcheck.core.games.domain import (
     longest_step,
     row,
     row_dots,
+    row_squares,
     squared_norm,
 )
 from regretcheck.core.games.regions import Bounded, Quadratic
@@ -70,6 +71,10 @@ class Boxes(NamedTuple):
         h = (c * (self.upper - self.lower) / 2)[..., None, :]  # at the worst corner
         return longest_step(row_dots(z, z), row_dots(h, abs(z)), row_dots(h, h), root)
 
+    def largest_gradients(self, curvature: Array, linear: Array) -> tuple[Array, Array]:
+        middle, half = self.middle, (self.upper - self.lower) / 2
+        return row_squares(abs(curvature * middle + linear) + curvature * half), 0 * curvature[:, 0]
+
     def region(self, arithmetic: Arithmetic) -> Bounded:
         return _Region(arithmetic, self)
 
@@ -119,11 +124,6 @@ class Box(Domain):
     def farthest(self, direction: ArrayLike) -> Array:
         lower, upper = self._in_floats[0]
         return np.where(self._vector(direction) > 0, upper, lower)
-
-    def largest_gradient(self, curvature: Fraction, linear: Point) -> tuple[Fraction, Fraction]:
-        sides = zip(self._sides(), linear, strict=True)
-        slopes = (max(curvature * high + b, -(curvature * low + b)) for (low, high), b in sides)
-        return squared_norm(slopes), Fraction()
 
     def _sides(self) -> Iterable[tuple[Fraction, Fraction]]:
         return zip(self.lower, self.upper, strict=True)

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from regretcheck.core.compiler.jit import compiled
 from regretcheck.core.games.regions import Bounded
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array
+from regretcheck.core.numbers.bulk import from_flint, sum_rows, to_flint
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import INT, VECTOR, Term
 from regretcheck.proofs.notation import symbol
@@ -74,6 +75,9 @@ class Shape(Protocol):
 
         A row must not be 0. With a `root` that rounds down, so does this.
         """
+
+    def largest_gradients(self, curvature: Array, linear: Array) -> tuple[Array, Array]:
+        """For losses [n, 1] and [n, d], each (a, b): the gradient's norm reaches √a + b."""
 
     def region(self, arithmetic: Arithmetic) -> Bounded: ...
 
@@ -154,10 +158,6 @@ class Domain(ABC):
     def farthest(self, direction: ArrayLike) -> Array:
         """A point of the set at which ⟨direction, x⟩ is largest."""
 
-    @abstractmethod
-    def largest_gradient(self, curvature: Fraction, linear: Point) -> tuple[Fraction, Fraction]:
-        """(a, b) such that the largest norm of this loss's gradient on the set is √a + b."""
-
     def contains(self, point: Iterable[Exact]) -> bool:
         """Decided exactly."""
         return self.snap(exact := self._exact(point)) == exact
@@ -227,4 +227,13 @@ def longest_step(zz: Array, zh: Array, hh: Array, root: Callable[[Array], Array]
 
 
 def squared_norm(vector: Iterable[Fraction]) -> Fraction:
-    return sum((x * x for x in vector), Fraction())
+    return from_flint(row_squares(to_flint(np.array([[*vector]], object)))[0])
+
+
+def row_squares(rows: Array) -> Array:
+    return sum_rows((rows * rows).T)
+
+
+def in_flint(shape: Shape) -> Shape:
+    """An exact shape, for work on many numbers."""
+    return type(shape)(*(np.asarray(to_flint(part), object) for part in shape))

@@ -4,12 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from itertools import islice
+from typing import Any, NoReturn
 
-from regretcheck.core.games.domain import Domain
+import numpy as np
+
+from regretcheck.core.games.domain import Domain, in_flint
 from regretcheck.core.games.losses import Block as Block
 from regretcheck.core.games.losses import Loss as Loss
+from regretcheck.core.games.losses import rows_of
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, ends
+from regretcheck.core.numbers.bulk import from_flint, rows_at_once, to_flint
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.rationals import Exact, approximately, positive, rational
 
@@ -71,8 +76,7 @@ class Game:
         values = {name: rational(it, name) for name, it in (parameters or {}).items()}
         vars(self).update(parameters=values)
         self._check_diameter()
-        for place, loss, _ in self.sequence.written():
-            self._check_loss(loss, place)
+        self._check_losses()
 
     @cached_property
     def sequence(self) -> Block:
@@ -103,24 +107,33 @@ class Game:
                 f"{_overshoot(squared, Fraction(), self.D, 'D')}"
             )
 
-    def _check_loss(self, loss: Loss, place: str) -> None:
-        if len(loss.linear) != self.dimension:
-            raise InputError(
-                f"unequal dimensions: {place}.linear has {len(loss.linear)} coordinates "
-                f"and the domain has {self.dimension}"
-            )
+    def _check_losses(self) -> None:
+        written, shape = self.sequence.written(), in_flint(self.domain.shape())
+        (G, lam), step = to_flint([self.G, self.lam]), rows_at_once(self.dimension)
+        while group := [*islice(written, step)]:
+            for place, loss, _ in group:
+                if len(loss.linear) != self.dimension:
+                    raise InputError(
+                        f"unequal dimensions: {place}.linear has {len(loss.linear)} coordinates "
+                        f"and the domain has {self.dimension}"
+                    )
+            rows = to_flint(rows_of([loss for _, loss, _ in group]))
+            squared, extra = shape.largest_gradients(rows[:, -1:], rows[:, :-1])
+            room = G - extra
+            for n in np.flatnonzero((rows[:, -1] < lam) | (room < 0) | (squared > room * room)):
+                self._refuse(*group[n][:2], from_flint(squared[n]), from_flint(extra[n]))
+
+    def _refuse(self, place: str, loss: Loss, squared: Fraction, extra: Fraction) -> NoReturn:
         if loss.curvature < self.lam:
             raise InputError(
                 f"{place} breaks Assumption 3: its curvature is {approximately(loss.curvature)}, "
                 f"which is {approximately(self.lam - loss.curvature)} below "
                 f"lambda = {approximately(self.lam)}"
             )
-        squared, extra = self.domain.largest_gradient(loss.curvature, loss.linear)
-        if extra > self.G or squared > (self.G - extra) ** 2:
-            raise InputError(
-                f"{place} breaks Assumption 1: on the domain its gradient's norm reaches "
-                f"{_overshoot(squared, extra, self.G, 'G')}"
-            )
+        raise InputError(
+            f"{place} breaks Assumption 1: on the domain its gradient's norm reaches "
+            f"{_overshoot(squared, extra, self.G, 'G')}"
+        )
 
 
 def _overshoot(squared: Fraction, extra: Fraction, limit: Fraction, name: str) -> str:

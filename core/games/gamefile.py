@@ -2,10 +2,10 @@
 
 import dataclasses
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from difflib import get_close_matches
 from fractions import Fraction
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,13 +15,15 @@ from regretcheck.core.games.game import Game
 from regretcheck.core.games.kinds import KINDS, kinds_named
 from regretcheck.core.games.losses import MAX_NESTING, MAX_NUMBERS, Block, Loss
 from regretcheck.core.output import Output, unless_forced, write
-from regretcheck.proofs.errors import InputError
+from regretcheck.core.progress import while_reading
+from regretcheck.proofs.errors import InputError, located
 from regretcheck.proofs.rationals import excerpt, rational, to_text
 
 FORMAT = 1
 MAX_BYTES = 256 * 2**20
 
 _LABELS = ("claim", "learner", "bound")
+_KEYS_OF_A_LOSS = {"curvature", "linear"}, {"curvature", "linear", "repeat"}
 _TOO_DEEP = f"losses are nested too deeply: the limit is {MAX_NESTING} levels"
 
 
@@ -32,12 +34,14 @@ def load_game(path: str | PathLike[str]) -> Game:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    with _at(str(path)):
+    with located(path):
         if len(content) > MAX_BYTES:
             raise InputError(f"the file is too large: the limit is {MAX_BYTES >> 20} MiB")
         if content.count(b",") >= MAX_NUMBERS:
             raise InputError(f"the file holds too many values: the limit is {MAX_NUMBERS:,}")
-        return game_from_json(_decode(content))
+        fields = _decode(content)
+        del content
+        return game_from_json(fields)
 
 
 def save_game(game: Game, path: str | PathLike[str]) -> None:
@@ -86,7 +90,7 @@ def game_from_json(data: object) -> Game:
     for key in "parameters", "definition":
         if not isinstance(fields.get(key, {}), dict):
             raise InputError(f"{key} must be an object, not {excerpt(fields[key])}")
-    with _at("domain"):
+    with located("domain"):
         domain = _domain(fields["domain"])
     return Game(
         domain,
@@ -104,6 +108,8 @@ def game_from_json(data: object) -> Game:
 class _Literal(str):
     """A JSON number, kept as text so that it is read exactly and within the limits."""
 
+    __slots__ = ()
+
     def __repr__(self) -> str:
         return str(self)
 
@@ -120,13 +126,28 @@ def _plain(data: Any, level: int) -> Any:
 
 
 def _decode(content: bytes) -> object:
+    """Each loss is made as soon as it is read, so that the text of its numbers need not be kept."""
+    report, objects, done = while_reading.get(), content.count(b"{"), count(1)
+
+    def built(pairs: list[tuple[str, Any]]) -> dict[str, Any] | Loss:
+        if (number := next(done)) % 1024 == 0:
+            report(number, objects)
+        fields = _without_repeats(pairs)
+        named = {key.lower(): value for key, value in pairs}
+        if len(named) == len(pairs) and named.keys() in _KEYS_OF_A_LOSS:
+            try:
+                return Loss(named["curvature"], _list(named["linear"]), named.get("repeat", 1))
+            except InputError:  # It is met again where its place is known.
+                return fields
+        return fields
+
     try:
         return json.loads(
             content,
             parse_float=_Literal,
             parse_int=_Literal,
             parse_constant=_Literal,
-            object_pairs_hook=_without_repeats,
+            object_pairs_hook=built,
         )
     except json.JSONDecodeError as error:
         rest = error.doc[error.pos : error.pos + 20]
@@ -146,14 +167,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise InputError(f"the key {excerpt(key)} is given twice")
         fields[key] = value
     return fields
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def _fields(data: object, required: Sequence[str], optional: Sequence[str]) -> dict[str, Any]:
@@ -184,8 +197,7 @@ def _domain(data: object) -> Domain:
     kind = kinds_named(str(given))[0].kind
     fields = _fields(data, ["kind", *(key.name for key in keys[kind])], [])
     values = (
-        _list(fields[key.name], key.name) if key.type == Point else fields[key.name]
-        for key in keys[kind]
+        _list(fields[key.name]) if key.type == Point else fields[key.name] for key in keys[kind]
     )
     return KINDS[kind](*values)
 
@@ -193,25 +205,27 @@ def _domain(data: object) -> Domain:
 def _losses(data: object, place: str, level: int) -> list[Loss | Block]:
     if level > MAX_NESTING:
         raise InputError(_TOO_DEEP)
-    return [_item(item, f"{place}[{n}]", level) for n, item in enumerate(_list(data, place))]
+    return [
+        item if isinstance(item, Loss) else _item(item, f"{place}[{n}]", level)
+        for n, item in enumerate(_list(data))
+    ]
 
 
 def _item(data: object, place: str, level: int) -> Loss | Block:
-    with _at(place):
+    with located(place):
         if "losses" not in _fields(data, [], ["curvature", "linear", "repeat", "losses"]):
             fields = _fields(data, ["curvature", "linear"], ["repeat"])
-            linear = _list(fields["linear"], "linear")
+            linear = _list(fields["linear"])
             return Loss(fields["curvature"], linear, fields.get("repeat", 1))
         fields = _fields(data, ["losses"], ["repeat"])
     losses = _losses(fields["losses"], f"{place}.losses", level + 1)
-    with _at(place):
+    with located(place):
         return Block(losses, fields.get("repeat", 1))
 
 
-def _list(data: object, name: str) -> list[Any]:
-    if not isinstance(data, list):
-        raise InputError(f"{name} must be a list, not {excerpt(data)}")
-    return data
+def _list(data: object) -> list[Any]:
+    """MATLAB writes a list of one as its only member."""
+    return data if isinstance(data, list) else [data]
 
 
 def _loss_to_json(item: Loss | Block) -> dict[str, Any]:

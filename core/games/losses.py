@@ -1,10 +1,14 @@
 """Sequences of quadratic losses, with nested repeats that are never expanded."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import chain
+
+import numpy as np
 
 from regretcheck.core.games.domain import Point, exact_point
+from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.rationals import Exact, approximately, rational
 
@@ -13,7 +17,7 @@ MAX_NESTING = 32
 MAX_NUMBERS = 10**7
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True, init=False, slots=True)
 class Loss:
     """f(x) = curvature/2·‖x‖² + ⟨linear, x⟩, for `repeat` rounds in a row."""
 
@@ -76,6 +80,12 @@ class Block:
                 yield from item.written(f"{place}[{index}].losses", times * self.repeat)
             else:
                 yield f"{place}[{index}]", item, times * self.repeat * item.repeat
+
+
+def rows_of(losses: Sequence[Loss]) -> Array:
+    """[*linear, curvature] for each of these losses, which have one dimension."""
+    numbers = chain.from_iterable((*loss.linear, loss.curvature) for loss in losses)
+    return np.fromiter(numbers, object).reshape(len(losses), -1)
 
 
 def first_rounds(losses: Iterable[Loss | Block], rounds: int) -> list[Loss | Block]:

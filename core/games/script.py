@@ -1,5 +1,6 @@
 """The losses of a game, or of a batch of games, as arrays."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -7,12 +8,18 @@ from functools import cached_property
 
 import numpy as np
 
+from regretcheck.core.games.domain import in_flint
 from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.game import Game, Problem
+from regretcheck.core.games.losses import rows_of
 from regretcheck.core.games.schedule import Schedule
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array
+from regretcheck.core.numbers.bulk import rows_at_once, sum_rows, to_flint
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import Term
+
+# Floats can square and divide numbers within this factor of 1 without leaving their range.
+FLOAT_RANGE = 10**100
 
 
 @dataclass(frozen=True)
@@ -31,8 +38,8 @@ class Script:
 
     @staticmethod
     def of_game(game: Game) -> "Script":
-        _, losses, counts = zip(*game.sequence.written(), strict=True)
-        rows = np.array([[*loss.linear, loss.curvature] for loss in losses])
+        rows = rows_of([loss for _, loss, _ in game.sequence.written()])
+        counts = [count for _, _, count in game.sequence.written()]
         frame, between = replace(Frame.exact(game), losses=rows), Schedule(game.sequence).between
         return Script(game, frame, rows, np.array(counts, object), between)
 
@@ -75,27 +82,66 @@ class Script:
         """With values for the parameters that an algorithm leaves open."""
         return replace(self, frame=replace(self.frame, parameters=parameters))
 
-    @cached_property
-    def table(self) -> Array:
-        """The rows in the frame's units."""
-        return self.frame.table(self.rows)
+    def table(self, arithmetic: Arithmetic) -> Array:
+        """The rows in the frame's units, each number rounded once."""
+        if arithmetic == FLOAT64:
+            return self._floats
+        return self._converted(arithmetic.array)
 
     def comparator(self, arithmetic: Arithmetic) -> Array:
         """The best fixed point, in the frame's units."""
-        return self.frame.shape.minimiser(self._total, arithmetic)
+        return self._quick_frame.shape.minimiser(self._total, arithmetic)
 
     @cached_property
-    def _total(self) -> Array:
-        if self.table.dtype == object:
-            return _sum_rows(self.table * self.counts[:, None])
-        return (self.counts[..., None, :] @ self.table)[..., 0, :]
+    def fits_floats(self) -> bool:
+        frame = self.frame
+        parts = frame.lam * frame.D / frame.G, frame.delta * frame.D**2, frame.shape.rows()
+        constants = _nonzero_floats(np.concatenate([np.ravel(part) for part in parts]))
+        return all(
+            ((it == 0) | ((it > 1 / FLOAT_RANGE) & (it < float(FLOAT_RANGE)))).all()
+            for it in (abs(constants), abs(self._floats))
+        )
 
     @cached_property
     def scale(self) -> Fraction:
-        """A bound on the size of the regret in the frame's units, from the losses themselves."""
+        """About the largest regret in the frame's units, from the losses themselves."""
         reach = -np.subtract(*self.frame.shape.bounds())
-        slopes = abs(self.table[:, :-1]) + self.table[:, -1:] * reach
-        return 2 * self.frame.horizon * (slopes * reach).sum(axis=1).max()
+        if self.fits_floats:
+            table, reach = self._floats, FLOAT64.array(reach)
+        else:
+            table = self.frame.table(self.rows)
+        slopes = abs(table[:, :-1]) + table[:, -1:] * reach
+        return 2 * self.frame.horizon * Fraction((slopes * reach).sum(axis=1).max())
+
+    @cached_property
+    def _floats(self) -> Array:
+        return self._converted(_nonzero_floats)
+
+    @cached_property
+    def _total(self) -> Array:
+        if self.rows.dtype != object:
+            return (self.counts[..., None, :] @ self._floats)[..., 0, :]
+        sums = [sum_rows(to_flint(self.rows[it]) * self.counts[it, None]) for it in self._slices()]
+        return self._quick_frame.table(sum_rows(np.array(sums))[None])[0]
+
+    @cached_property
+    def _quick_frame(self) -> Frame:
+        frame = self.frame
+        if self.rows.dtype != object:
+            return frame
+        return replace(
+            frame, domain=in_flint(frame.domain), G=to_flint(frame.G), D=to_flint(frame.D)
+        )
+
+    def _converted(self, convert: Callable[[Array], Array]) -> Array:
+        table = self._quick_frame.table
+        if self.rows.dtype != object:
+            return convert(table(self.rows))
+        return np.concatenate([convert(table(to_flint(self.rows[it]))) for it in self._slices()])
+
+    def _slices(self) -> Iterator[slice]:
+        step = rows_at_once(self.rows.shape[1])
+        return (slice(first, first + step) for first in range(0, len(self.rows), step))
 
     def stretches(self, longest: int, first: int | None = None) -> Iterator[tuple[int, Array]]:
         """The schedule in pieces, each with the rounds before it. They double from `first` up."""
@@ -119,8 +165,10 @@ def checked_schedule(schedule: Array | None, losses: int) -> Array:
     return np.require(order, np.int64, ["C", "W"])
 
 
-def _sum_rows(rows: Array) -> Array:
-    """In halves, so that unlike denominators meet as late as they can."""
-    if len(rows) <= 64:
-        return rows.sum(axis=0)
-    return _sum_rows(rows[: len(rows) // 2]) + _sum_rows(rows[len(rows) // 2 :])
+def _nonzero_floats(numbers: Array) -> Array:
+    """What is too small for a float becomes the least one, so that it does not pass for 0."""
+    floats = FLOAT64.array(numbers)
+    if numbers.dtype == object:
+        lost = (floats == 0) & (numbers != 0)
+        floats[lost] = np.copysign(math.ulp(0), floats[lost])
+    return floats

@@ -23,7 +23,7 @@ from regretcheck.core.games.domain import (
     longest_step,
     row,
     row_dots,
-    squared_norm,
+    row_squares,
 )
 from regretcheck.core.games.regions import Bounded, Quadratic
 from regretcheck.core.numbers.arithmetic import Arithmetic, Array, Number
@@ -80,6 +80,10 @@ class Simplices(NamedTuple):
         cross = size * (z.max(axis=-1) - z.sum(axis=-1) / d)  # at the worst vertex
         return longest_step(row_dots(z, z), cross, size**2 * (d - 1) / d, root)
 
+    def largest_gradients(self, curvature: Array, linear: Array) -> tuple[Array, Array]:
+        at_corner, rise = curvature * self.corner + linear, curvature[:, 0] * self.total
+        return row_squares(at_corner) + rise * (rise + 2 * at_corner.max(axis=-1)), 0 * rise
+
     def region(self, arithmetic: Arithmetic) -> Bounded:
         if self._dimension == 1:
             return Boxes(*self.bounds()).region(arithmetic)
@@ -127,9 +131,6 @@ class Simplex(Domain):
 
     def farthest(self, direction: ArrayLike) -> Array:
         return 1.0 * (np.arange(self.dimension) == self._vector(direction).argmax())
-
-    def largest_gradient(self, curvature: Fraction, linear: Point) -> tuple[Fraction, Fraction]:
-        return squared_norm(linear) + curvature * (curvature + 2 * max(linear)), Fraction()
 
     def with_points(self, change: Callable[[Point], Iterable[Exact]]) -> Domain:
         return Simplex(len([*change(self.middle)]))

@@ -119,8 +119,8 @@ class Mpmath(Arithmetic):
         return mpmath.workprec(self.bits)
 
     def number(self, value: Fraction | int | float) -> Number:
-        if isinstance(value, Fraction):
-            return mpmath.fdiv(value.numerator, value.denominator, prec=self.bits)
+        if isinstance(value, Fraction | flint.fmpq):
+            return mpmath.fdiv(int(value.numerator), int(value.denominator), prec=self.bits)
         return mpmath.mpf(_plain(value), prec=self.bits)
 
     def exp(self, x: Number) -> Number:
@@ -146,7 +146,7 @@ class Arb(Arithmetic):
         return flint.ctx.workprec(self.bits)
 
     def number(self, value: Fraction | int | float) -> Number:
-        if isinstance(value, Fraction):
+        if isinstance(value, Fraction | flint.fmpq):
             with self.precision():
                 return flint.arb(value.numerator) / value.denominator
         return value if isinstance(value, flint.arb) else flint.arb(_plain(value))

@@ -18,8 +18,9 @@ from regretcheck.core.learners.showing import latest
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array, Number
 from regretcheck.core.numbers.precision import PrecisionLost
+from regretcheck.core.progress import Progress
 from regretcheck.core.runs.estimate import MARGIN
-from regretcheck.core.runs.run import Deferred, Progress
+from regretcheck.core.runs.run import Deferred
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 
 POINTS = 200
@@ -47,7 +48,7 @@ class GameCourse:
         self.script = Script.of_game(game)
         self.problem, self.frame = game.problem, self.script.frame
         self.comparator = self.script.comparator(FLOAT64)
-        self._table = FLOAT64.array(self.script.table)
+        self._table = self.script.table(FLOAT64)
 
     def prepare(self, runner: Runner, start: int, stop: int) -> Callable[[], float]:
         schedule = self.script.between(start, stop)

@@ -12,25 +12,11 @@ from regretcheck.core.games.script import Script
 from regretcheck.core.learners.runner import Noise, Runner
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array, Number, ends
 from regretcheck.core.numbers.precision import PrecisionLost
-from regretcheck.core.runs.run import Progress
+from regretcheck.core.progress import Progress
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 
 # The error is taken to be this many times the largest disagreement of a twin.
 MARGIN = 16
-# Floats can square and divide numbers within this factor of 1 without leaving their range.
-FLOAT_RANGE = 10**100
-
-
-def fits_floats(script: Script) -> bool:
-    frame = script.frame
-    parts = (
-        script.table,
-        frame.lam * frame.D / frame.G,
-        frame.delta * frame.D**2,
-        frame.shape.rows(),
-    )
-    sizes = np.abs(np.concatenate([np.ravel(part) for part in parts]))
-    return all(size == 0 or Fraction(1, FLOAT_RANGE) < size < FLOAT_RANGE for size in sizes)
 
 
 def estimate_regret(
@@ -82,7 +68,7 @@ class _Twin:
         self._rng = np.random.default_rng(int(steady))
         self._u = script.comparator(arithmetic)
         with arithmetic.precision():
-            table = arithmetic.array(script.table)
+            table = script.table(arithmetic)
             self._table = table + table * self._noise(4)(table.shape)
 
     @np.errstate(all="ignore")

@@ -15,9 +15,10 @@ from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Mpmath, Number, ends
 from regretcheck.core.numbers.digits import certain_digits
 from regretcheck.core.numbers.precision import FIRST_BITS, PrecisionLost, with_rising_precision
-from regretcheck.core.runs.estimate import estimate_regret, fits_floats
+from regretcheck.core.progress import Progress
+from regretcheck.core.runs.estimate import estimate_regret
 from regretcheck.core.runs.play import play_script
-from regretcheck.core.runs.run import Progress, Watcher
+from regretcheck.core.runs.run import Watcher
 from regretcheck.core.runs.transcript import play_program
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.errors import InputError, Undecided
@@ -137,7 +138,7 @@ class _Methods:
 
     def _in_floats(self) -> Number | None:
         with suppress(PrecisionLost):
-            if fits_floats(self.script):
+            if self.script.fits_floats:
                 return estimate_regret(self.script, self.learner, FLOAT64, self.progress)
         return None
 

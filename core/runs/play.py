@@ -10,7 +10,8 @@ from regretcheck.core.learners.showing import latest, recorded
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array
 from regretcheck.core.numbers.precision import PrecisionLost
-from regretcheck.core.runs.run import Deferred, Progress, Run, Watcher, recorded_losses
+from regretcheck.core.progress import Progress
+from regretcheck.core.runs.run import Deferred, Run, Watcher, recorded_losses
 from regretcheck.core.runs.transcript import play_program
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.catalogue import DEFAULT_LEARNER
@@ -88,8 +89,8 @@ def play_algorithm(
         )
     history, regret = runner.history(T) if record else None, 0
     with arithmetic.precision(), np.errstate(all="ignore"):
-        table, u = arithmetic.array(script.table), script.comparator(arithmetic)
-        for done, schedule in script.stretches(T if games else runner.stretch):
+        table, u = script.table(arithmetic), script.comparator(arithmetic)
+        for done, schedule in script.stretches(runner.stretch if games <= (1,) else T):
             stop = done + schedule.shape[-1]
             if watch:
                 regret += runner.advance(table, schedule, u, part := runner.history(stop - done))

@@ -9,7 +9,6 @@ from regretcheck.core.games.script import Script
 from regretcheck.core.numbers.arithmetic import Arithmetic, Array, Number
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 
-Progress = Callable[[int, int], None]
 # Receives the plays and the gradients [rounds, d] of one stretch of rounds after another.
 Watcher = Callable[[Array, Array], None]
 

@@ -14,7 +14,8 @@ from regretcheck.core.learners.loading import learner_name
 from regretcheck.core.learners.referee import SINGLE, Refereed
 from regretcheck.core.learners.stepwise import Factory
 from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array
-from regretcheck.core.runs.run import Deferred, Progress, Run, Watcher, recorded_losses
+from regretcheck.core.progress import Progress
+from regretcheck.core.runs.run import Deferred, Run, Watcher, recorded_losses
 from regretcheck.proofs.errors import InputError
 
 ROUNDINGS = 4  # by how many spacings of its float type a play may drift in one round
@@ -88,8 +89,8 @@ def _evaluate(
     record: bool,
 ) -> Run:
     frame = script.frame
-    G, D, origin, table = map(arithmetic.array, (frame.G, frame.D, frame.origin, script.table))
-    u = script.comparator(arithmetic)
+    G, D, origin = map(arithmetic.array, (frame.G, frame.D, frame.origin))
+    table, u = script.table(arithmetic), script.comparator(arithmetic)
     regret, points, gradients = arithmetic.number(0), [], []
     widths = set()
     # The program runs outside the precision, which it may be setting for itself.

@@ -8,6 +8,7 @@ from regretcheck.core.games import gamefile
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Block, Game, Loss
 from regretcheck.core.games.gamefile import load_game, save_game
+from regretcheck.core.progress import while_reading
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.rationals import rational, to_text
 from tests.core.examples import BALL, noisy, rescaled
@@ -87,7 +88,7 @@ def test_numbers_are_written_briefly(text):
         ('"box"', '"cone"', "kind is one of box, ball"),
         ('"box"', '"ball"', "unknown key 'lower'"),
         ('"lower": [0]', '"lower": [2]', "the box is empty"),
-        ('"lower": [0]', '"lower": 0', "lower must be a list"),
+        ('"lower": [0]', '"lower": [[0]]', "lower must be a number"),
         ("[-0.3]", "[-0.3, 0]", "unequal dimensions"),
         ("[-0.3]", "[[-0.3]]", "linear must be a number"),
         ("[-0.3]", "[-0.6]", "reaches 0.6, which is 0.1 above G = 0.5"),
@@ -131,3 +132,23 @@ def test_a_missing_file_is_bad_input(tmp_path):
 
 def test_a_python_float_is_its_binary_value():
     assert rational(0.1) == Fraction(0.1) != rational("0.1")
+
+
+def test_matlab_writes_a_list_of_one_as_its_member(read):
+    game = read(
+        b'{"domain":{"kind":"box","lower":0,"upper":1},"G":1,"D":1,"lambda":0,'
+        b'"losses":{"curvature":0,"linear":-1,"repeat":1.0E+2}}'
+    )
+    assert game == Game(Box([0], [1]), 1, 1, 0, losses=[Loss(0, [-1], 100)])
+
+
+def test_a_long_game_reports_its_reading_and_is_checked_to_its_end(read):
+    losses = [{"curvature": 0, "linear": [n / 70_000]} for n in range(70_002)]
+    game = {"domain": Box([0], [1]).to_json(str), "G": 1, "D": 1, "lambda": 0, "losses": losses}
+    reports = []
+    listening = while_reading.set(lambda done, total: reports.append(done / total))
+    with pytest.raises(InputError, match=r"losses\[70001\] breaks Assumption 1"):
+        read(json.dumps(game).encode())
+    while_reading.reset(listening)
+    assert reports == sorted(reports)
+    assert reports[0] < 0.1 < 0.9 < reports[-1] <= 1

@@ -1,0 +1,30 @@
+"""Exact arithmetic on many fractions or on very long ones.
+
+FLINT's rationals are ten times as quick as Python's, and cancel long numbers in near linear time.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+import numpy as np
+from flint import fmpq
+
+from regretcheck.core.numbers.arithmetic import Array
+
+to_flint: Callable[..., Array] = np.frompyfunc(lambda it: fmpq(*it.as_integer_ratio()), 1, 1)
+
+
+def from_flint(number: fmpq) -> Fraction:
+    return Fraction(int(number.p), int(number.q))
+
+
+def rows_at_once(width: int) -> int:
+    """How many to convert at a time, since an exact number takes the room of fifteen floats."""
+    return max(2**16 // width, 1)
+
+
+def sum_rows(rows: Array) -> Array:
+    """In halves, so that unlike denominators meet as late as they can."""
+    if len(rows) <= 64:
+        return rows.sum(axis=0)
+    return sum_rows(rows[: len(rows) // 2]) + sum_rows(rows[len(rows) // 2 :])
