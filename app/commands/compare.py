@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 
 def compare(
-    file: Annotated[Path, typer.Argument(help="A game file, a table such as CSV, or LIBSVM data.")],
+    file: Annotated[
+        Path, typer.Argument(help="A game file, a table such as CSV or ARFF, or LIBSVM data.")
+    ],
     learner: Annotated[
         list[str] | None,
         typer.Option(
@@ -27,6 +29,16 @@ def compare(
     target: Annotated[
         str | None,
         typer.Option(help="The table's column to predict, by name or number. By default the last."),
+    ] = None,
+    drop: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Leave out this column. Give it once for each."),
+    ] = None,
+    drop_incomplete: Annotated[
+        bool, typer.Option("--drop-incomplete", help="Leave out the rows that lack a value.")
+    ] = False,
+    header: Annotated[
+        bool | None, typer.Option(help="Whether a first row with numbers in it names the columns.")
     ] = None,
     ridge: Annotated[
         float | None, typer.Option(help="For data: the penalty λ. By default 0.01.")
@@ -49,7 +61,15 @@ def compare(
         check_all(plot_file(plot, force), inputs=[file])
     with progress_bar("Compiling and playing") as progress:
         result = comparison.compare(
-            file, learner or (), target=target, ridge=ridge, radius=radius, progress=progress
+            file,
+            learner or (),
+            target=target,
+            drop=drop or (),
+            drop_incomplete=drop_incomplete,
+            header=header,
+            ridge=ridge,
+            radius=radius,
+            progress=progress,
         )
     text = "\n".join([*_introduction(result), "", *_table(result)])
     save = partial(result.plot, plot, force) if plot else None

@@ -1,24 +1,28 @@
-"""Reading features and a target from a table or a LIBSVM file."""
+"""Features and a target from a data file, with a note of every choice that was made."""
 
 import re
-from dataclasses import dataclass
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from io import BytesIO
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from regretcheck.core.data.tables import read_table
-from regretcheck.core.games.domain import MAX_DIMENSION
+from regretcheck.core.data.headers import NUMBER
+from regretcheck.core.data.libsvm import is_libsvm, read_libsvm
+from regretcheck.core.data.tables import BadCell, Table, read_table
 from regretcheck.core.numbers.arithmetic import Array
-from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.errors import InputError, located
 from regretcheck.proofs.rationals import excerpt
 
 Matrix = Any  # a NumPy array or a SciPy sparse matrix, one row an example
+Column = str | int  # a name, or a number from 1
 
-_LIBSVM_ROW = re.compile(r"\s*[^\s,;|#:]+\s+(\d+|qid):\S+(\s+\w+:\S*)*\s*(#.*)?")
+_UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.\d+")  # as pandas and R save an index
+_INDEX_NAME = re.compile(r"(?i:id|idx|index|row[ _.]?\w*|no\.?|nr|#)|X")
+_MOST_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -30,39 +34,126 @@ class Dataset:
     notes: tuple[str, ...] = ()
 
 
-def read_dataset(path: str | Path, target: str | int | None = None) -> Dataset:
-    """`target` is a column's name, or its number from 1. By default it is the last column."""
-    with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
-        start = islice(iter(lambda: file.readline(10**7), ""), 50)
-        is_libsvm = any(map(_LIBSVM_ROW.fullmatch, start))
-    if is_libsvm and target is not None:
-        raise InputError(f"{path} is in LIBSVM format, where the target is always the first field")
-    return _read_libsvm(Path(path)) if is_libsvm else _read_columns(path, target)
+@dataclass(frozen=True)
+class Choices:
+    """What to take from a table. By default the target is the last column that is not dropped."""
+
+    target: Column | None = None
+    drop: tuple[Column, ...] = ()
+    drop_incomplete: bool = False
+    header: bool | None = None
+
+    def refuse_any(self, reason: str) -> None:
+        if self != Choices():
+            raise InputError(f"a target, a header and what to drop apply only to a table: {reason}")
 
 
-def _read_columns(path: str | Path, target: str | int | None) -> Dataset:
-    table = read_table(path)
-    width = table.values.shape[1]
-    names = table.names or ()
-    chosen = width - 1 if target is None else _find_column(names, width, str(target), path)
-    # pandas and R save the row numbers as a first column with no name.
-    skipped = [0] if names and not names[0] and chosen else []
-    columns = [j for j in range(width) if j != chosen and j not in skipped]
-    if not columns:
-        raise InputError(f"{path} needs at least one column of features beside the target")
-    notes = [f"The target is column {chosen + 1}" + (f" ({names[chosen]})." if names else ".")]
-    notes += ["Column 1 has no name, and is left out as row numbers."] if skipped else []
-    return Dataset(table.values.take(columns, axis=1), table.values[:, chosen], tuple(notes))
+def read_dataset(path: str | Path, choices: Choices | None = None) -> Dataset:
+    choices = choices or Choices()
+    with located(path):
+        if not is_libsvm(Path(path)):
+            return _of_table(read_table(Path(path), choices.header), choices)
+        choices.refuse_any("in LIBSVM format the target is always the first field")
+        return Dataset(*read_libsvm(Path(path)), ("The target is each row's first field.",))
 
 
-def _find_column(names: tuple[str, ...], width: int, target: str, path: str | Path) -> int:
-    wanted = target.strip()
+def _of_table(table: Table, choices: Choices) -> Dataset:
+    layout = table.layout
+    if layout.in_doubt:
+        raise InputError(
+            f"line {layout.first_line} counts 0, 1, ..., as the header that pandas writes does. "
+            "Pass --header if it is one, or --no-header if it is a row"
+        )
+    dropped = sorted({_find_column(table, it) for it in choices.drop})
+    kept = [j for j in range(layout.width) if j not in dropped]
+    target = max(kept, default=0) if choices.target is None else _find_column(table, choices.target)
+    columns = [j for j in kept if j != target]
+    indices = [j for j in columns[:-1] if j < 2 and _numbers_rows(table, j)]
+    columns = [j for j in columns if j not in indices]
+    if not columns or (_is_unnamed(table, columns[-1]) and columns == [0]):
+        raise InputError("it needs at least one column of features beside the target")
+    if target in dropped:
+        raise InputError(f"column {table.column_name(target)} is the target, and cannot be dropped")
+
+    notes = [f"The title in {_lines(layout.title)} is not read."] if layout.title else []
+    notes += [] if layout.names else ["There is no header."]
+    if choices.drop_incomplete:
+        incomplete = np.any([table.missing(j) for j in (*columns, target)], axis=0)
+        if incomplete.all():
+            raise InputError("every row is incomplete: leave out the empty columns with --drop")
+        if gone := table.cells.index[incomplete].tolist():
+            notes.append(f"Left out as incomplete: {len(gone):,} of the rows, in {_lines(gone)}.")
+        table = replace(table, cells=table.cells[~incomplete])
+    try:
+        features, (targets, labels) = table.numbers(columns), _targets(table, target)
+    except BadCell as fault:
+        raise InputError(f"{fault}. {_remedy(table, fault, target)}") from None
+    notes += [f"Left out as row numbers: {_columns(table, indices)}."] if indices else []
+    notes += [f"Dropped: {_columns(table, dropped)}."] if dropped else []
+    notes += [f"Features: {_columns(table, columns)}."]
+    notes += [f"The target is {_columns(table, [target])}{labels}."]
+    return Dataset(features, targets, tuple(notes))
+
+
+def _numbers_rows(table: Table, column: int) -> bool:
+    """An index with no name may be in any order. Any other must count up from 0 or 1."""
+    if _is_unnamed(table, column):
+        return True
+    names, cells = table.layout.names, table.cells[column]
+    if len(cells) < 3 or (names and not _INDEX_NAME.fullmatch(names[column])):
+        return False
+    if column > 0 and not _is_unnamed(table, 0):
+        return False
+    return any((cells == np.arange(len(cells)) + first).all() for first in (0, 1))
+
+
+def _is_unnamed(table: Table, column: int) -> bool:
+    return bool(table.layout.names and _UNNAMED.fullmatch(table.layout.names[column]))
+
+
+def _targets(table: Table, column: int) -> tuple[Array, str]:
+    try:
+        return table.numbers([column])[:, 0], ""
+    except BadCell:
+        texts, missing = table.texts(column), table.missing(column)
+        labels = sorted(texts[~missing].unique())
+        if any(map(NUMBER.fullmatch, labels)) or not labels:
+            raise
+    if missing.any():
+        replace(table, cells=table.cells[missing]).numbers([column])  # names the first
+    if len(labels) != 2:
+        raise InputError(
+            f"the target, {_columns(table, [column])}, must hold numbers or two labels, not "
+            f"{_listed([*map(excerpt, labels)])}. Choose another with --target"
+        )
+    signs = np.where(texts == labels[1], 1.0, -1.0)
+    return signs, f", with {excerpt(labels[0])} as −1 and {excerpt(labels[1])} as 1"
+
+
+def _remedy(table: Table, fault: BadCell, target: int) -> str:
+    names, j = table.layout.names or (), fault.column
+    if fault.is_missing and not table.missing(j).all():
+        return "To leave out the rows that lack a value, pass --drop-incomplete"
+    is_plain = names and names.count(names[j]) == 1 and re.match(r"\w", names[j])
+    name = shlex.quote(names[j]) if is_plain else j + 1
+    remedy = (
+        "Choose another with --target"
+        if j == target
+        else f"To leave out the column, pass --drop {name}"
+    )
+    is_first = not names and fault.line == int(table.cells.index[0])
+    return remedy + ". If that line names the columns, pass --header" * is_first
+
+
+def _find_column(table: Table, column: Column) -> int:
+    """A name goes before a number, which matters where the names are numbers."""
+    names, width, wanted = table.layout.names or (), table.layout.width, str(column).strip()
     found = [j for j, name in enumerate(names) if name == wanted]
     found = found or [j for j, name in enumerate(names) if name.casefold() == wanted.casefold()]
     if len(found) > 1:
         raise InputError(
-            f"{path}: columns {found[0] + 1} and {found[1] + 1} are both named {excerpt(wanted)}. "
-            "Give the target's number"
+            f"columns {found[0] + 1} and {found[1] + 1} are both named {excerpt(wanted)}. "
+            "Give the column's number"
         )
     if found:
         return found[0]
@@ -71,56 +162,19 @@ def _find_column(names: tuple[str, ...], width: int, target: str, path: str | Pa
     near = get_close_matches(wanted, names, n=1)
     hint = f"Did you mean {near[0]!r}? " if near else "" if names else "It has no header. "
     raise InputError(
-        f"{path} has no column {excerpt(wanted)}. {hint}Columns are numbered from 1 to {width}"
+        f"it has no column {excerpt(wanted)}. {hint}Columns are numbered from 1 to {width}"
     )
 
 
-def _read_libsvm(path: Path) -> Dataset:
-    try:
-        from sklearn.datasets import load_svmlight_file
-    except ImportError:
-        raise InputError(
-            f"{path} is in LIBSVM format, which needs the extra `data`. "
-            "In regretcheck's folder, run: .venv/bin/pip install -e '.[data]'"
-        ) from None
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    try:
-        features, targets = load_svmlight_file(BytesIO(text.encode()))
-    except (ValueError, OverflowError) as error:
-        raise InputError(f"{path}: {_first_fault(text) or error}") from None
-    finite = np.isfinite(features.data).all() and np.isfinite(targets).all()
-    if not finite or features.shape[1] > MAX_DIMENSION:
-        raise InputError(
-            f"{path}: {_first_fault(text) or f'the limit is {MAX_DIMENSION} features'}"
-        )
-    return Dataset(features, targets, ("The target is each row's first field.",))
+def _columns(table: Table, columns: Sequence[int]) -> str:
+    return f"column{'s' * (len(columns) > 1)} {_listed([*map(table.column_name, columns)])}"
 
 
-def _first_fault(text: str) -> str | None:
-    """scikit-learn says what is wrong with a file, but not where."""
-    for number, line in enumerate(text.split("\n"), 1):
-        fields, last = line.partition("#")[0].split(), -1
-        if fields and not _is_finite(fields[0]):
-            return f"line {number}, the target: {excerpt(fields[0])} is not a finite number"
-        for index, _, value in (field.partition(":") for field in fields[1:]):
-            if index == "qid":
-                continue
-            if not re.fullmatch(r"\d{1,30}", index):
-                return f"line {number}: {excerpt(index)} is not of the form column:value"
-            place = f"line {number}, column {index}"
-            if not _is_finite(value):
-                return f"{place}: " + (
-                    f"{excerpt(value)} is not a finite number" if value else "the value is missing"
-                )
-            if int(index) <= last:
-                return f"{place}: columns must be in rising order, each once"
-            if (last := int(index)) > MAX_DIMENSION:
-                return f"{place}: the limit is {MAX_DIMENSION} features"
-    return None
+def _lines(lines: Sequence[int]) -> str:
+    return f"line{'s' * (len(lines) > 1)} {_listed([*map(str, lines)])}"
 
 
-def _is_finite(text: str) -> bool:
-    try:
-        return bool(np.isfinite(float(text)))
-    except ValueError:
-        return False
+def _listed(items: list[str]) -> str:
+    if len(items) > _MOST_LISTED:
+        items = [*items[: _MOST_LISTED - 2], "...", items[-1]]
+    return ", ".join(items)

@@ -1,192 +1,141 @@
-"""Reading a table of numbers, however a program or a spreadsheet saved it.
+"""A table of numbers and labels, however a program or a spreadsheet saved it. pandas reads it."""
 
-NumPy's reader parses the cells. This module tells it the layout, and names a cell that it refuses.
-"""
-
-import csv
 import math
 import re
-from collections.abc import Callable, Iterator
+import sys
+import warnings
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from statistics import mode
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
+from regretcheck.core.data.headers import MISSING, NUMBER, TableLayout, find_layout
+from regretcheck.core.data.text import numbered_lines, opened
+from regretcheck.core.games.domain import MAX_DIMENSION
+from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.rationals import excerpt
 
-_SEPARATORS = ("\t", ";", "|", None, ",")  # None is any run of spaces; the first wins a tie
-_SAMPLE_ROWS = 200
-_LONGEST_LINE = 10_000_000
-_NUMBER = re.compile(r"[-+]?((\d+([.,]\d+|\.)?|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.I | re.A)
-_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_SWAP_MARKS = str.maketrans(",.", ".,")
+MOST_COLUMNS = 2 * MAX_DIMENSION + 1  # a trace with row numbers
+MOST_CELLS = 2 * 10**8
+
+
+class BadCell(InputError):
+    """A cell that should hold a number. Whoever asked for it knows which option would help."""
+
+    def __init__(self, message: str, line: int, column: int, is_missing: bool) -> None:
+        super().__init__(message)
+        self.line, self.column, self.is_missing = line, column, is_missing
 
 
 @dataclass(frozen=True)
 class Table:
-    names: tuple[str, ...] | None  # None if the file has no header
-    values: NDArray[np.float64]  # rows by columns
+    """The rows of `cells` are labelled with their lines in the file, and its columns from 0."""
 
+    layout: TableLayout
+    cells: pd.DataFrame
 
-@dataclass(frozen=True)
-class _Layout:
-    separator: str | None
-    names: tuple[str, ...] | None
-    width: int
-    first_line: int
+    def column_name(self, column: int) -> str:
+        name = self.layout.names[column] if self.layout.names else ""
+        return f"{column + 1} ({name})" if name else f"{column + 1}"
+
+    def missing(self, column: int) -> Array:
+        cells = self.cells[column]
+        if _holds_numbers(cells):
+            return cells.isna().to_numpy()
+        return self.texts(column).isin(MISSING).to_numpy()
+
+    def texts(self, column: int) -> pd.Series:
+        return self.cells[column].astype(object).fillna("").astype(str).str.strip()
+
+    def numbers(self, columns: Sequence[int], finite: bool = True) -> Array:
+        """Rows by columns. With `finite=False`, NaN and infinity count as numbers."""
+        values = np.empty((len(self.cells), len(columns)))
+        for place, column in enumerate(columns):
+            cells = self.cells[column]
+            if not (_holds_numbers(cells) and np.isfinite(cells).all()):
+                cells = [self._number(n, it, column, finite) for n, it in cells.to_dict().items()]
+            values[:, place] = cells
+        return values
+
+    def _number(self, line: int, cell: str | float, column: int, finite: bool) -> float:
+        if not isinstance(cell, str) and abs(cell) <= sys.float_info.max:
+            return cell
+        text = "" if pd.isna(cell) else str(cell).strip()
+        is_number, plain = NUMBER.fullmatch(text), text.replace(",", ".").replace("−", "-")
+        if text in MISSING and (finite or not is_number):
+            fault = "the value is missing" + f" ({text})" * bool(text)
+        elif not is_number:
+            fault = f"{excerpt(text)} is not a plain number"
+        elif {".", ","} - {self.layout.decimal} & {*text}:
+            fault = f"{excerpt(text)} has another decimal mark than the numbers before it"
+        elif not math.isfinite(number := float(plain)) and finite:
+            fault = f"{excerpt(text)} is not finite"
+        else:
+            return number
+        place = f"line {line}, column {self.column_name(column)}"
+        raise BadCell(f"{place}: {fault}", line, column, text in MISSING)
 
 
 def read_table(
-    path: str | Path, wanted: Callable[[str], object] | None = None, finite: bool = True
+    path: Path, header: bool | None = None, is_name: Callable[[str], object] = bool
 ) -> Table:
-    """Read a delimited text file, with or without a header and a title above it.
-
-    Under a header, only the columns whose name is `wanted` are read; the rest may hold text.
-    With `finite=False`, NaN and infinity count as numbers.
-    """
-    try:
-        return _read(Path(path), wanted or (lambda name: True), finite)
-    except (InputError, csv.Error) as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def _read(path: Path, wanted: Callable[[str], object], finite: bool) -> Table:
-    layout = _find_layout(list(islice(_lines(path), _SAMPLE_ROWS)), wanted)
-    names = layout.names
-    columns = [j for j in range(layout.width) if names is None or wanted(names[j])]
-    if not columns:
-        return Table((), np.empty((0, 0)))
-    number = _with_decimal_comma if _has_decimal_comma(path, layout) else float
-    some_left_out = len(columns) < layout.width
-    trailing = f"{layout.separator or ''} \t\n"
-    try:
-        values = np.loadtxt(
-            (line.rstrip(trailing) for _, line in _lines(path, layout.first_line)),
-            delimiter=layout.separator,
-            usecols=columns if some_left_out else None,
-            converters=None if number is float else number,
-            quotechar='"',
-            comments=None,
-            ndmin=2,
-        )
-    except ValueError as error:
-        _check_cells(path, layout, columns, number, finite)
-        raise InputError(str(error)) from None
-    # With `usecols`, NumPy does not notice a row that has too many cells.
-    suspect = some_left_out or values.shape[1] != len(columns)
-    if suspect or (finite and not np.isfinite(values).all()):
-        _check_cells(path, layout, columns, number, finite)
-    return Table(names and tuple(names[j] for j in columns), values)
-
-
-def _lines(path: Path, start: int = 1) -> Iterator[tuple[int, str]]:
-    """The lines that hold something, with their numbers."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
-            if "\0" in line:
-                raise InputError("this is not UTF-8 text; save it as CSV in UTF-8")
-            if len(line) == _LONGEST_LINE:
-                raise InputError(f"line {number} is longer than {_LONGEST_LINE:,} characters")
-            if number >= start and line.lstrip(' \t\n,;|"'):
-                yield number, line
-
-
-def _cells(line: str, separator: str | None) -> list[str]:
-    """A line's cells, without the empty ones at its end."""
-    text = line if separator else " ".join(line.split())
-    [row] = csv.reader([text], delimiter=separator or " ", skipinitialspace=True)
-    cells = [cell.strip() for cell in row]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _count_numbers(line: str, separator: str | None) -> int:
-    try:
-        return sum(bool(_NUMBER.fullmatch(cell)) for cell in _cells(line, separator))
-    except csv.Error:  # a wide row is one huge cell under the wrong separator
-        return 0
-
-
-def _find_layout(sample: list[tuple[int, str]], wanted: Callable[[str], object]) -> _Layout:
-    separator = max(_SEPARATORS, key=lambda s: sum(_count_numbers(x, s) for _, x in sample[-20:]))
-    counts = [_count_numbers(line, separator) for _, line in sample]
-    if not any(counts):
+    """Read delimited text or ARFF. Every line below the header that holds anything is one row."""
+    layout = find_layout(path, header, is_name)
+    if layout.width > MOST_COLUMNS:
+        raise InputError(f"it has {layout.width:,} columns: the limit is {MOST_COLUMNS:,}")
+    lines, widest = [], layout.width
+    for number, line in numbered_lines(path, layout.first_line):
+        if not (layout.comment and line.lstrip().startswith(layout.comment)):
+            lines.append(number)
+            widest = max(widest, _most_cells(line, number, layout))
+    if not lines:
         raise InputError("the file has no rows of numbers")
-    usual = mode(count for count in reversed(counts) if count)
-    top = next(row for row, count in enumerate(counts) if count >= usual)
-    width = len(_cells(sample[counts.index(usual)][1], separator))
-
-    above = [
-        (number, _cells(line.lstrip("#%"), separator))
-        for (number, line), count in zip(sample[:top], counts, strict=False)
-        if not count
-    ]
-    headers = [(n, cells) for n, cells in above if sum(map(bool, cells)) >= max(usual - 1, 1)]
-    headers = [(n, cells) for n, cells in headers if len(cells) >= width]
-    headers = [(n, cells) for n, cells in headers if any(map(wanted, cells))] or headers
-    headers = [(n, cells) for n, cells in headers if len(cells) == width] or headers[-1:]
-    if len(headers) > 1:
-        raise InputError(f"lines {headers[0][0]} and {headers[1][0]} both look like the header")
-    if headers:
-        number, names = headers[0]
-        return _Layout(separator, tuple(names), len(names), number + 1)
-    if above and len(above[-1][1]) == width - 1 > 1:
-        raise InputError(f"line {above[-1][0]} names {width - 1} columns, but rows have {width}")
-    # A damaged first row must not pass for a title.
-    first = next(
-        number
-        for row, (number, line) in enumerate(sample)
-        if row == top or (2 * counts[row] >= usual and line[0] not in "#%")
-    )
-    return _Layout(separator, None, width, first)
+    if len(lines) * widest > MOST_CELLS:
+        raise InputError(
+            f"{len(lines):,} rows of {widest:,} cells: the limit is {MOST_CELLS:,} cells"
+        )
+    cells = _parse(path, layout, widest)
+    if len(cells) != len(lines):
+        raise InputError(
+            f"its {len(lines):,} lines make {len(cells):,} rows: "
+            "a quote is not closed, or a cell has a line break in it"
+        )
+    return Table(layout, cells.set_axis(lines))
 
 
-def _has_decimal_comma(path: Path, layout: _Layout) -> bool:
-    """Decide by the first number whose mark can only be a decimal one."""
-    doubt = None
-    sign_of_comma = '"' if layout.separator == "," else ","
-    for number, line in _lines(path, layout.first_line):
-        if "." not in line and sign_of_comma not in line:
-            continue
-        for cell in filter(_NUMBER.fullmatch, _cells(line, layout.separator)):
-            if _MAYBE_THOUSANDS.fullmatch(cell) and layout.separator != ";":
-                doubt = doubt or f"line {number}: is the comma in {cell!r} a decimal mark?"
-            elif "." in cell or "," in cell:
-                return "," in cell
-    if doubt:
-        raise InputError(f"{doubt} Save with a decimal point and no thousands marks")
-    return False
+def _most_cells(line: str, number: int, layout: TableLayout) -> int:
+    """pandas cuts some rows that are too long without a word, so they are looked for here."""
+    count = line.count(layout.separator) + 1 if layout.separator else len(line.split())
+    if count > layout.width and len(cells := layout.cells(line)) > layout.width:
+        raise InputError(f"line {number} has {len(cells)} cells, not {layout.width}")
+    return count
 
 
-def _with_decimal_comma(cell: str) -> float:
-    return float(cell.translate(_SWAP_MARKS))
+def _parse(path: Path, layout: TableLayout, widest: int) -> pd.DataFrame:
+    with opened(path) as file, warnings.catch_warnings(action="ignore"):
+        for _ in range(layout.first_line - 1):
+            file.readline()
+        try:
+            cells = pd.read_csv(
+                file,
+                sep=layout.separator or r"\s+",
+                names=range(widest),
+                index_col=False,
+                decimal=layout.decimal,
+                quotechar=layout.quote,
+                comment=layout.comment,
+                skipinitialspace=True,
+                keep_default_na=False,
+                na_values=[""],
+                float_precision="round_trip",
+            )
+        except pd.errors.ParserError as error:
+            raise InputError(re.sub(r".*C error: ", "", str(error)).strip()) from None
+    return cells.iloc[:, : layout.width].dropna(how="all")
 
 
-def _check_cells(
-    path: Path, layout: _Layout, columns: list[int], number: Callable[[str], float], finite: bool
-) -> None:
-    """Raise for the first bad cell, by the line number that an editor shows."""
-    for line_number, line in _lines(path, layout.first_line):
-        cells = _cells(line, layout.separator)
-        if len(cells) > layout.width:
-            raise InputError(f"line {line_number} has {len(cells)} cells, not {layout.width}")
-        for j in columns:
-            if fault := _fault(cells[j] if j < len(cells) else "", number, finite):
-                name = f" ({layout.names[j]})" if layout.names and layout.names[j] else ""
-                raise InputError(f"line {line_number}, column {j + 1}{name}: {fault}")
-
-
-def _fault(cell: str, number: Callable[[str], float], finite: bool) -> str | None:
-    if not cell:
-        return "the value is missing"
-    if not _NUMBER.fullmatch(cell):
-        return f"{cell[:40]!r} is not a plain number"
-    try:
-        value = number(cell)
-    except ValueError:
-        return f"{cell!r} has another decimal mark than the numbers before it"
-    return f"{cell!r} is not finite" if finite and not math.isfinite(value) else None
+def _holds_numbers(cells: pd.Series) -> bool:
+    return cells.dtype.kind in "biuf"

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from regretcheck.core.data.tables import read_table
 from regretcheck.core.games.game import Game
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.algorithms.algorithm import Algorithm
-from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.errors import InputError, located
 from regretcheck.property_tests.conformance import epsilon
 from regretcheck.property_tests.conformance.checks import Played, examine
 from regretcheck.property_tests.conformance.diagnosis import Evidence, lack_of_digits, mistakes
@@ -73,29 +72,43 @@ def check_trace(
 
 def read_trace(path: str | Path, case: Case) -> Transcript:
     """Without a header, the columns are the play and then the gradient."""
-    table, d = read_table(path, _COLUMN.fullmatch, finite=False), case.game.dimension
+    from regretcheck.core.data.tables import read_table  # pandas is slow to import
+
+    with located(path):
+        table = read_table(Path(path), is_name=_COLUMN.fullmatch)
+        names = table.layout.names
+        # A first row 0,1,... may be the header that pandas writes. The number of rounds decides.
+        if table.layout.in_doubt or (names and not any(map(str.isalpha, "".join(names)))):
+            rows = len(table.cells) + bool(names)
+            table, names = read_table(Path(path), header=rows == case.rounds + 1), None
+        values = table.numbers(_places(names, table.layout.width, case.game.dimension), False)
+        if len(values) != case.rounds:
+            raise InputError(
+                f"it has {len(values):,} rows, but {case.rounds:,} rounds are played"
+                + " (--rounds tests the start of a game)" * (len(values) < case.rounds)
+            )
+    return Transcript(*(half.copy() for half in np.hsplit(values, 2)))
+
+
+def _places(names: tuple[str, ...] | None, width: int, d: int) -> list[int]:
+    """Where x1..xd and g1..gd stand."""
     needed = [f"{letter}{j}" for letter in "xg" for j in range(1, d + 1)]
     layout = f"a trace of this game has the columns {'x1, g1' if d == 1 else f'x1..x{d}, g1..g{d}'}"
-    if table.names is None and table.values.shape[1] != 2 * d:
-        raise InputError(f"{path} has {table.values.shape[1]} columns and no header: {layout}")
-    names = (
-        needed if table.names is None else [_COLUMN.sub(r"\1\2", n.lower()) for n in table.names]
-    )
-    places = {name: place for place, name in enumerate(names)}
+    if names is None:
+        if width != 2 * d:
+            raise InputError(f"it has {width} columns and no header: {layout}")
+        return [*range(width)]
+    found = [
+        (_COLUMN.sub(r"\1\2", it.lower()), j) for j, it in enumerate(names) if _COLUMN.fullmatch(it)
+    ]
+    places, known = dict(found), set(needed)
     for name in needed:
         if name not in places:
-            raise InputError(f"{path} has no column {name}: {layout}")
-    if len(names) > len(needed):
-        known = set(needed)
-        extra = next(n for place, n in enumerate(names) if n not in known or places[n] != place)
-        raise InputError(f"{path} has a column {extra} too many: {layout}")
-    if len(table.values) != case.rounds:
-        raise InputError(
-            f"{path} has {len(table.values):,} rows, but {case.rounds:,} rounds are played"
-            + " (--rounds tests the start of a game)" * (len(table.values) < case.rounds)
-        )
-    values = table.values[:, [places[name] for name in needed]]
-    return Transcript(values[:, :d].copy(), values[:, d:].copy())
+            raise InputError(f"it has no column {name}: {layout}")
+    for name, place in found:
+        if name not in known or places[name] != place:
+            raise InputError(f"it has a column {name} too many: {layout}")
+    return [places[name] for name in needed]
 
 
 def _rounding(values: Array, scale: float) -> Array:
