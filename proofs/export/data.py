@@ -18,8 +18,10 @@ from regretcheck.proofs.export.theorems import (
 )
 from regretcheck.proofs.kernel.replay import Proof, Step
 from regretcheck.proofs.kernel.terms import Rejected, Term, require
+from regretcheck.proofs.limits import limited
 
 MAX_BYTES = 64 * 2**20
+MAX_MEMORY = 2**30
 
 Entry = TypeVar("Entry")
 
@@ -131,8 +133,9 @@ def _proof_data(proof: Proof, table: TermTable) -> ProofData:
     return ProofData(statement=table.position(proof.statement), steps=[*map(data, proof.steps)])
 
 
-def load_proofs(path: str | PathLike[str]) -> dict[str, Theorem]:
-    """Read a file of proofs and replay each in the kernel. Any fault is an `InputError`.
+def load_proofs(path: str | PathLike[str], seconds: float = 60) -> dict[str, Theorem]:
+    """Read a file of proofs and replay each in the kernel. Any fault is an `InputError`, as is
+    a replay that takes more than `seconds`.
 
     A file brings its own statements and hypotheses, and an id is only a label. To learn whether
     a theorem settles a claim, ask `theorem.proves(claim)`.
@@ -142,7 +145,10 @@ def load_proofs(path: str | PathLike[str]) -> dict[str, Theorem]:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise InputError(f"the file is too large: the limit is {MAX_BYTES >> 20} MiB")
-        return _replayed(Document.model_validate(_decoded(content)))
+        document = Document.model_validate(_decoded(content))
+        limits = f"the limits are {seconds:g} seconds and {MAX_MEMORY >> 30} GiB"
+        with limited(seconds, MAX_MEMORY, f"its replay takes too much work: {limits}"):
+            return _replayed(document)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except ValidationError as error:

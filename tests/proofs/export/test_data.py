@@ -134,3 +134,18 @@ def test_a_file_that_assumes_its_claim_loads_but_does_not_prove_it(document, loa
     document["theories"][0]["hypotheses"]["wish"] = document["claims"][0]["statement"]
     document["proofs"][-1]["steps"] = [{"rule": "hypothesis", "name": "wish"}]
     assert not load(document)["doubled"].proves(DOUBLED)
+
+
+def test_a_short_certificate_cannot_multiply_out_for_ever(document, tmp_path):
+    rows = [{"op": "symbol", "value": f"a{n}", "sort": "real"} for n in range(30)]
+    first = len(document["terms"])
+    for n in range(29):
+        rows.append({"op": "add", "args": [first + n + 1, first + len(rows) - 1 if n else first]})
+    for op in "mul", "mul", "mul", "mul", "le":  # (a0 + ... + a29)¹⁶ on both sides
+        rows.append({"op": op, "args": [first + len(rows) - 1] * 2})
+    document["terms"] += rows
+    step = {"rule": "certificate", "terms": [len(document["terms"]) - 1]}
+    document["proofs"][0]["steps"].insert(0, step)
+    (tmp_path / "long.json").write_text(json.dumps(document))
+    with pytest.raises(InputError, match=r"too much work: the limits are 0\.3 seconds"):
+        load_proofs(tmp_path / "long.json", seconds=0.3)

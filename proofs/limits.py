@@ -1,0 +1,38 @@
+"""A limit on work whose cost cannot be known beforehand, such as multiplying out polynomials."""
+
+import ctypes
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event, Thread, get_ident
+
+import psutil
+
+from regretcheck.proofs.errors import InputError
+
+
+class _Exceeded(BaseException):
+    """Like Ctrl-C, it passes through the work's own handlers."""
+
+
+@contextmanager
+def limited(seconds: float, memory: int, complaint: str) -> Iterator[None]:
+    """Refuse the input once the work has taken so long, or so many more bytes."""
+    worker, process, ended = ctypes.c_ulong(get_ident()), psutil.Process(), Event()
+    deadline, most = time.monotonic() + seconds, process.memory_info().rss + memory
+
+    def watch() -> None:
+        while not ended.wait(0.05):
+            if time.monotonic() > deadline or process.memory_info().rss > most:
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, ctypes.py_object(_Exceeded))
+                return
+
+    (watcher := Thread(target=watch, daemon=True)).start()
+    try:
+        try:
+            yield
+        finally:
+            ended.set()
+            watcher.join()
+    except _Exceeded:
+        raise InputError(complaint) from None
