@@ -180,6 +180,8 @@ class Replay:
                 if self.certified
                 else "float64, not certified"
             )
+        elif self.ratio is not None:
+            rows["ratio"] = f"{self.ratio:.6g} in float64, before the game was rounded"
         rows["reading"] = self.reading
         lines = [*rows.items(), *(("units", it) for it in self.units)]
         lines += [("defines" * (not n), it) for n, it in enumerate(self.definition)]

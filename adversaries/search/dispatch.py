@@ -11,10 +11,11 @@ from regretcheck.adversaries.search.planner import Planner
 from regretcheck.adversaries.search.workers import Workers
 from regretcheck.core.compiler.evaluation import ratio
 from regretcheck.core.compiler.evaluation.formulas import TIED
-from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.errors import InputError, Undecided
 
 DEFAULT_SECONDS = 30.0
-GRACE_SECONDS = 10.0  # past the budget, to certify a late hit or to finish a first game
+GRACE_SECONDS = 4.0  # past the budget, to certify a late hit or to finish a first game
+STARTING_SECONDS = 15.0  # for the first report, while the workers start and compile
 LEAST_SECONDS = 1.0  # of searching, once the learner is compiled
 
 
@@ -53,7 +54,7 @@ class Status(NamedTuple):
 
 class Dispatcher:
     """Reports are taken in the order of their tasks. With a budget in games, the number of tasks
-    under way depends on that budget alone, so no timing and no count of workers can matter.
+    under way depends only on it and on the reports, so no timing or count of workers can matter.
     """
 
     def __init__(self, planner: Planner, budget: Budget) -> None:
@@ -62,9 +63,16 @@ class Dispatcher:
         self._pending: deque[tuple[Any, int]] = deque()  # each future, and the games it may play
         self.started = time.monotonic()
         self.deadline = self.started + self._seconds
-        self.grace, self._begun = budget.grace, self.started + GRACE_SECONDS - budget.grace
+        self.grace, self._begun = budget.grace, self.started + STARTING_SECONDS - budget.grace
         self.games = self.tasks = 0
         self.trouble = ""  # why part of the budget went unused
+
+    def check_affordable(self) -> None:
+        if (cost := self._planner.scorer.least_cost) > self._seconds + self.grace:
+            raise Undecided(
+                f"one game of this size takes about {cost:.0f} s, and the budget is "
+                f"{self._seconds:g} s: raise the budget, or fix a smaller T or d"
+            )
 
     @property
     def status(self) -> Status:
@@ -116,7 +124,7 @@ class Dispatcher:
                 self._submit(workers, 2**62, min(left, 1))
             return
         # Tasks under way cannot build on each other, so they stay a small part of the whole.
-        while len(self._pending) < min(max(self._most_games // 10**6, 4), 256):
+        while len(self._pending) < min(max(self._most_games // 10**6, 4), 4 + self.tasks // 4, 256):
             left = self._most_games - self.games - sum(games for _, games in self._pending)
             if left <= 0:
                 return
@@ -132,7 +140,7 @@ class Dispatcher:
             now = time.monotonic()
             # The first report is worth waiting for, while the workers start and compile.
             if now > self.deadline and (self.tasks or self.past_grace):
-                if now - since > max(GRACE_SECONDS, self._seconds / 2) or not self.tasks:
+                if now - since > max(STARTING_SECONDS, self._seconds / 2) or not self.tasks:
                     self.trouble = "the learner hangs on some game, or is too slow for this budget"
                 self._pending = deque(sorted(self._pending, key=lambda pair: not pair[0].done()))
                 return bool(self._pending[0][0].done())

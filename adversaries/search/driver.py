@@ -18,7 +18,7 @@ from regretcheck.adversaries.search.planner import Planner
 from regretcheck.adversaries.search.result import Interrupted, SearchResult
 from regretcheck.adversaries.search.rounding import exact_game
 from regretcheck.adversaries.search.scope import extremes, pinned
-from regretcheck.adversaries.search.scoring import CLEAR_MARGIN, MISBEHAVED, Scorer
+from regretcheck.adversaries.search.scoring import CLEAR_MARGIN, COSTLY, MISBEHAVED, Scorer
 from regretcheck.adversaries.search.shrinking import round_off, shrink, tidy
 from regretcheck.adversaries.search.tasks import Found
 from regretcheck.adversaries.search.workers import Workers, open_workers
@@ -54,6 +54,7 @@ def run_search(
     def stage(pins: Pins, allowance: Budget) -> tuple[SearchResult, Dispatcher]:
         scorer = Scorer(target, pins, budget.is_long)
         search = _Search(target, scorer, allowance, seed, progress)
+        search.work.check_affordable()
         try:
             with threadpool_limits(1):  # On matrices as small as CMA-ES's, BLAS threads only spin.
                 return search.run(open_workers(scorer, workers, scheduler)), search.work
@@ -135,6 +136,13 @@ class _Search:
             raise self._nothing_scored()
         if best.margin > 0:
             doubt = "the search ended before this game was certified"
+        if self.scorer.cost(best.plan) > COSTLY:
+            game = exact_game(best.plan, self.scorer.decode(best.plan), self.scorer.pins)
+            replay = Replay.of(
+                self.target, game, "undecided", doubt or "it is too long to play again"
+            )
+            outcome = "undecided" if doubt else "nothing-found"
+            return self._result(outcome, replace(replay, ratio=self.work.status.ratio), interrupted)
         deadline = 0 if interrupted or doubt else self.work.deadline + TIDYING_SECONDS
         game = round_off(self.target, self.scorer, tidy(self.scorer, best, deadline), deadline)
         with suppress(Undecided, Misbehaved):

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from regretcheck.adversaries.certification import why_outside
+from regretcheck.adversaries.search.drawing import draw_shape
 from regretcheck.adversaries.search.pins import Pins
 from regretcheck.adversaries.search.plans import Plans, decode
 from regretcheck.adversaries.search.rounding import exact_game
@@ -31,6 +32,7 @@ from regretcheck.proofs.notation import in_C, symbols
 from regretcheck.proofs.notation import replace as replaced
 from regretcheck.proofs.setting import BEST_REGRET, G, G_inf
 
+COSTLY = 0.25  # A game of this many seconds is played only where it can be stopped, and only once.
 CLEAR_MARGIN = 0.04  # a hit this wide is good enough
 MISBEHAVED = math.inf  # the margin of a game on which the learner misbehaves
 NO_MARGIN = -math.inf  # of a game outside the claim, or one that overflows
@@ -78,6 +80,12 @@ class Scorer:
         if self.batched:
             return 1e-6 + rounds * a_round + 5e-8 * plans.slopes[0].size
         return 1e-3 * (1 + 2 * self.target.needs_record) + rounds * a_round
+
+    @cached_property
+    def least_cost(self) -> float:
+        """That of a cheap game among those that the pins allow."""
+        rng = np.random.default_rng(0)
+        return min(self.cost(draw_shape(rng, self.pins)) for _ in range(8))
 
     @cached_property
     def _spoken_of(self) -> frozenset[Term]:

@@ -107,7 +107,8 @@ class Attempt:
     def score(self, plans: Plans) -> tuple[Array, Found]:
         """All margins, and the best plan. Games beyond the allowance get `NO_MARGIN`."""
         margins, cost = np.full(len(plans), NO_MARGIN), self.scorer.cost(plans)
-        step = max(int(EFFORT / cost), LANES) if self.scorer.batched else 1
+        together = max(EFFORT / cost, min(LANES, 2 * DEAREST_GAME / cost), 1)
+        step = int(together) if self.scorer.batched else 1
         for first in range(0, len(plans), step):
             if self.stopped:
                 break

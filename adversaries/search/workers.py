@@ -15,7 +15,7 @@ import cloudpickle
 import loky
 from threadpoolctl import threadpool_limits
 
-from regretcheck.adversaries.search.scoring import Scorer
+from regretcheck.adversaries.search.scoring import COSTLY, Scorer
 from regretcheck.adversaries.search.tasks import Harvest, Task, run_task
 from regretcheck.core.learners.loading import FromFile
 from regretcheck.core.learners.shipping import parcel
@@ -55,8 +55,9 @@ class LocalCores(Workers):
         self._alone_since = math.inf  # from the end of the first task, which may compile
 
     def submit(self, task: Task) -> Any:
-        # A user's learner may hang or crash, so only a built-in one is played here meanwhile.
-        if self._scorer.target.algorithm and not self._ready():
+        # A user's class may hang or crash, so only an `Algorithm` is played here meanwhile.
+        is_safe = self._scorer.target.algorithm and self._scorer.least_cost < COSTLY
+        if is_safe and not self._ready():
             future = super().submit(task)
             self._alone_since = min(self._alone_since, time.monotonic())
             return future
@@ -115,8 +116,10 @@ class Cluster(Workers):
 def open_workers(scorer: Scorer, count: int | None, scheduler: str | None) -> Workers:
     if scheduler is not None:
         return Cluster(scorer, scheduler)
-    count = count or loky.cpu_count()
-    return Workers(scorer) if count == 1 else LocalCores(scorer, count)
+    cores = loky.cpu_count()
+    count = min(count or cores, max(cores, 2))
+    is_quick = scorer.least_cost < COSTLY or not scorer.target.algorithm
+    return Workers(scorer) if count == 1 and is_quick else LocalCores(scorer, count)
 
 
 def _prepare_process() -> None:

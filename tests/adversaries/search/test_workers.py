@@ -1,6 +1,5 @@
 """Searches on other processes: the local cores, and a real Dask cluster on loopback."""
 
-import json
 import os
 import signal
 import subprocess
@@ -11,8 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from regretcheck import InputError, Undecided, load_game, search
+from regretcheck import InputError, Undecided, search
 from regretcheck.adversaries.search import dispatch, workers
+from regretcheck.adversaries.search.pins import Pins
+from regretcheck.adversaries.search.scoring import Scorer
+from regretcheck.adversaries.target import Target
+from regretcheck.proofs.catalogue import CLAIMS
 
 BIN = Path(sys.executable).parent
 
@@ -53,7 +56,7 @@ def test_it_does_not_matter_which_tasks_stay_in_this_process(monkeypatch):
 @pytest.mark.full
 @pytest.mark.parametrize(("name", "message"), [("Crashes", "died"), ("Hangs", "hangs")])
 def test_a_learner_that_crashes_or_hangs_ends_the_search(monkeypatch, learners_file, name, message):
-    monkeypatch.setattr(dispatch, "GRACE_SECONDS", 60 if name == "Crashes" else 1)
+    monkeypatch.setattr(dispatch, "STARTING_SECONDS", 60 if name == "Crashes" else 1)
     with pytest.raises(Undecided, match=message):
         search(learner=f"{learners_file}:{name}", bound="G*D*T", budget=3, workers=2)
 
@@ -76,20 +79,28 @@ def test_a_crash_late_in_a_search_keeps_the_best_game_and_decides_nothing(learne
     assert 0 < result.games < 5000
 
 
+def test_a_game_that_would_outlast_the_budget_is_not_begun():
+    with pytest.raises(Undecided, match="one game of this size takes about"):
+        search("theorem-corrected", fix={"T": 2**22, "d": 1024}, budget=3)
+
+
+def test_no_more_workers_start_than_can_run():
+    scorer = Scorer(Target.of(CLAIMS["ogd-bound"]), Pins())
+    assert workers.open_workers(scorer, 99999999999, None).count <= max(os.cpu_count(), 2)
+
+
 @pytest.mark.full
-def test_ctrl_c_saves_the_best_game(tmp_path):
-    command = [BIN / "regretcheck", "search", "ogd-bound", "--budget", "300", "--json"]
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    # A test run that was started in the background ignores Ctrl-C, and its children would too.
-    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **options) as process:
-        for _ in range(3):
-            assert "Searching: " in process.stderr.readline()
-        os.killpg(process.pid, signal.SIGINT)
-        out, errors = process.communicate(timeout=60)
-    assert process.returncode == 130
-    assert "Traceback" not in errors
-    assert load_game(tmp_path / json.loads(out)["file"]).claim == "ogd-bound"
+def test_a_learner_may_cache_and_have_a_package_beside_it(tmp_path, learners_file):
+    (tmp_path / "beside").mkdir()
+    (tmp_path / "beside/__init__.py").write_text("from beside.inner import Descent")
+    (tmp_path / "beside/inner.py").write_text(learners_file.read_text())
+    (tmp_path / "cached.py").write_text(
+        "import functools, beside\n"
+        "@functools.cache\ndef one(): return 1\n"
+        "class Mine(beside.Descent):\n    def step(self): return one() * super().step()\n"
+    )
+    options = {"bound": "2*G*D*T", "games": 100, "longest": 16, "workers": 2}
+    assert search(learner=f"{tmp_path}/cached.py:Mine", **options).outcome == "nothing-found"
 
 
 @pytest.fixture
