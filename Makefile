@@ -1,5 +1,7 @@
+IS_RECENT := 'import sys; sys.exit(sys.version_info < (3, 11))'
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --prefer-binary --editable
 
 .PHONY: verify test test-full lint tree
 
@@ -25,10 +27,14 @@ tree:
 	@cp -R core proofs adversaries property_tests build/tree/regretcheck
 
 .venv/base: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable .
+	@$(BIN)/python -c $(IS_RECENT) 2>/dev/null || $(PYTHON) -c $(IS_RECENT) || { \
+	  echo "regretcheck needs Python 3.11 or later, and $(PYTHON) is older or missing."; \
+	  echo "Install one, and name it: make $(MAKECMDGOALS) PYTHON=python3.13"; exit 1; }
+	@# An environment of an old Python, or one with no pip, is made anew.
+	@$(BIN)/python -c $(IS_RECENT) 2>/dev/null && test -x $(BIN)/pip || $(PYTHON) -m venv --clear .venv
+	$(INSTALL) .
 	@touch $@
 
 .venv/%: .venv/base
-	$(BIN)/pip install --quiet --editable '.[$*]'
+	$(INSTALL) '.[$*]'
 	@touch $@

@@ -95,3 +95,11 @@ def test_a_missing_extra_is_named(installed):
         result = installed("regretcheck", *arguments)
         assert result.returncode == 2
         assert f".[{extra}]" in result.stderr
+
+
+def test_make_says_which_python_it_needs_and_leaves_nothing(tmp_path):
+    for name in "Makefile", "pyproject.toml":
+        shutil.copy(ROOT / name, tmp_path)
+    result = shell("make", "verify", "PYTHON=false", cwd=tmp_path)
+    assert (result.returncode, "needs Python 3.11 or later" in result.stdout) == (2, True)
+    assert not (tmp_path / ".venv").exists()
