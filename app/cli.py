@@ -2,8 +2,6 @@
 
 import sys
 import traceback
-from _thread import interrupt_main
-from threading import Timer
 from typing import Any, NoReturn
 
 import typer
@@ -15,6 +13,8 @@ from regretcheck.commands.export import export
 from regretcheck.commands.replay import replay
 from regretcheck.commands.run import run
 from regretcheck.commands.search import search
+from regretcheck.commands.stopping import stoppable
+from regretcheck.commands.streams import forgiving
 from regretcheck.commands.terminal import Exit, print_json
 from regretcheck.commands.test import test
 from regretcheck.commands.vectors import vectors
@@ -40,32 +40,48 @@ def regretcheck() -> None:
     """Checked proofs, certified counterexamples and conformance tests for regret bounds."""
 
 
-def main() -> None:
+def main() -> NoReturn:
     """Run a command. Whatever goes wrong, the exit code never reads as a finding."""
-    sys.unraisablehook = _keep_ctrl_c
+    with forgiving(sys.stdout, sys.stderr) as output:
+        with stoppable() as signals:
+            code = _run(signals)
+        output.flush()
+        if output.failure:
+            code = _say(Exit.BAD_INPUT, "error", f"cannot write the output: {output.failure}")
+    sys.exit(128 + signals[0] if signals else code)
+
+
+def _run(signals: list[int]) -> int:
     try:
-        app()
-    except (InputError, OSError) as error:
-        _stop(Exit.BAD_INPUT, "error", str(error))
-    except Misbehaved as fault:
-        _stop(Exit.FINDING, "misbehaved", str(fault), round=fault.round)
-    except Undecided as error:
-        _stop(Exit.UNDECIDED, "undecided", str(error))
-    except Exception as error:
-        traceback.print_exc()
-        _stop(Exit.INTERNAL_ERROR, "error", f"a fault in regretcheck, and no finding: {error!r}")
+        return app(standalone_mode=False) or Exit.OK
+    except BaseException as error:
+        # Some libraries turn an interrupt into an error of their own.
+        if signals or isinstance(error, KeyboardInterrupt):
+            return _say(Exit.INTERRUPTED, "interrupted", "there is no result")
+        return _explain(error)
 
 
-def _keep_ctrl_c(lost: Any) -> None:
-    """Python drops an exception that a finaliser raises, so Ctrl-C is sent again just after."""
-    if lost.exc_type is KeyboardInterrupt:
-        Timer(0.01, interrupt_main).start()
-    else:
-        sys.__unraisablehook__(lost)
+def _explain(error: BaseException) -> Exit:
+    match error:
+        case InputError() | OSError():
+            return _say(Exit.BAD_INPUT, "error", str(error))
+        case typer.TyperException() if sys.argv[1:]:
+            usage: Any = error
+            return _say(Exit.BAD_INPUT, "error", f"{usage.format_message()} (see --help)")
+        case typer.TyperException():  # With no arguments the help has been printed.
+            return Exit.BAD_INPUT
+        case Misbehaved():
+            return _say(Exit.FINDING, "misbehaved", str(error), round=error.round)
+        case Undecided():
+            return _say(Exit.UNDECIDED, "undecided", str(error))
+        case MemoryError():
+            return _say(Exit.UNDECIDED, "undecided", "the memory ran out")
+    traceback.print_exc()
+    return _say(Exit.INTERNAL_ERROR, "error", f"a fault in regretcheck, and no finding: {error!r}")
 
 
-def _stop(code: Exit, kind: str, message: str, **details: object) -> NoReturn:
+def _say(code: Exit, kind: str, message: str, **details: object) -> Exit:
     print(f"{kind}: {message}", file=sys.stderr)
     if "--json" in sys.argv:
         print_json({kind: message, **details})
-    sys.exit(code)
+    return code

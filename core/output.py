@@ -9,12 +9,21 @@ from itertools import count
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from uuid import uuid4
 
 from regretcheck.proofs.errors import InputError
 
 # Why the file at this path must be kept, or "" if it may be replaced.
 Objection = Callable[[Path], str]
+
+
+class Unsaved(InputError):
+    """A file could not be written. The work was done, and this holds its `result`."""
+
+    def __init__(self, message: str, result: Any) -> None:
+        super().__init__(message)
+        self.result = result
 
 
 def unless_forced(force: bool) -> Objection:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from regretcheck.commands.terminal import JsonFlag, print_json, progress_bar
+from regretcheck.commands.terminal import Exit, JsonFlag, conclude, progress_bar
+from regretcheck.core.output import Unsaved
 
 if TYPE_CHECKING:
     from regretcheck.core.runs.measure import Measurement
@@ -33,12 +34,14 @@ def run(
     """Play a game and print the regret, with no digit that rounding leaves in doubt."""
     from regretcheck import running
 
-    with progress_bar("Playing") as progress:
-        result = running.run(game, learner, bits, trace, force, progress)
-    if as_json:
-        print_json(_to_json(result, as_strings=bits is not None))
-    else:
-        print(_describe(result))
+    errors = []
+    try:
+        with progress_bar("Playing") as progress:
+            result = running.run(game, learner, bits, trace, force, progress)
+    except Unsaved as error:
+        result, errors = error.result, [str(error)]
+    shown = _to_json(result, as_strings=bits is not None) if as_json else _describe(result)
+    conclude(Exit.OK, shown, errors=errors)
 
 
 def _describe(result: "Measurement") -> str:

@@ -4,10 +4,11 @@ import io
 import re
 from collections.abc import Sequence
 
-import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+
+from regretcheck.reports.plots import own_style
 
 LEFT, RIGHT = "#b3261e", "#1f5fa8"
 MOST_BARS = 12
@@ -22,7 +23,7 @@ def two_sides(
     labels: tuple[str, str] = ("left side", "right side"),
 ) -> Markup:
     """Bars for a few consecutive values of the index, and else lines."""
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": role, "font.size": 9}):
+    with own_style({"svg.fonttype": "none", "svg.hashsalt": role, "font.size": 9}):
         figure = Figure(figsize=(5.2, 2.3), layout="constrained")
         axes = figure.subplots()
         sides = zip((left, right), labels, (LEFT, RIGHT), (-0.2, 0.2), strict=True)

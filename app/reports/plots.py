@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -40,6 +40,11 @@ LOOKS = {
 _OTHER_COLOURS = INK, "#8c564b", "#17becf", "#bcbd22", "#9467bd", "#d62728"
 
 
+def own_style(settings: dict[str, Any] | None = None) -> Any:
+    """A context in which the user's matplotlibrc has no say, since it may ask for LaTeX."""
+    return style.context(["default", settings or {}])
+
+
 def look(name: str) -> dict[str, Any]:
     colour, dashes = LOOKS[name]
     return {"color": colour, "linestyle": dashes, "linewidth": 1.8}
@@ -57,6 +62,7 @@ def canvas(panels: int = 1, size: tuple[float, float] = (7.6, 4.2)) -> tuple[Fig
     return figure, row
 
 
+@own_style()
 def regret_figure(comparison: "Comparison") -> Figure:
     """Regret against rounds. The legend is in the order of the final regret, largest first."""
     figure, [axes] = canvas()
@@ -89,7 +95,7 @@ def plot_file(path: Path, force: bool = False) -> Output:
 def save(figure: Figure, path: Path, force: bool = False) -> None:
     """The same figure gives the same SVG, so a redrawn one shows in a diff only if it changed."""
     kind = path.suffix.lower().lstrip(".")
-    with plot_file(path, force).drafted() as draft, rc_context({"svg.hashsalt": "regretcheck"}):
+    with plot_file(path, force).drafted() as draft, own_style({"svg.hashsalt": "regretcheck"}):
         figure.savefig(
             draft, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else {}
         )

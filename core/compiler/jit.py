@@ -2,8 +2,8 @@
 
 import hashlib
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -79,12 +79,30 @@ def entry_point(entry: Callable[..., Any]) -> Callable[..., Any]:
     """The same for a function whose file or name already changes whenever a kernel does."""
     import numba
 
-    with _lock:
+    with _compiling() as is_disabled:
         _register()
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(entry)
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(entry)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
         dispatcher.enable_caching()
-    return dispatcher
+
+    def compiling_first(*arguments: Any) -> Any:
+        with nullcontext() if dispatcher.signatures else _compiling():
+            return dispatcher(*arguments)
+
+    return compiling_first if is_disabled else dispatcher
+
+
+@contextmanager
+def _compiling() -> Iterator[bool]:
+    """NUMBA_DISABLE_JIT is for debugging the user's own code. Ours is compiled all the same."""
+    from numba import config
+
+    with _lock:
+        asked, config.DISABLE_JIT = config.DISABLE_JIT, False
+        try:
+            yield asked
+        finally:
+            config.DISABLE_JIT = asked
 
 
 def _register() -> None:

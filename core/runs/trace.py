@@ -16,11 +16,19 @@ def trace_writer(output: Output, dimension: int, digits: int) -> Iterator[Watche
         names = [f"{letter}{j}" for letter in "xg" for j in range(1, dimension + 1)]
         print(*names, sep=",", file=file)
 
+        failures: list[OSError] = []
+
         def write(plays: Array, gradients: Array) -> None:
-            for x, g in zip(plays.tolist(), gradients.tolist(), strict=True):
-                file.write(",".join([_cell(value, digits) for value in x + g]) + "\n")
+            try:
+                for x, g in zip(plays.tolist(), gradients.tolist(), strict=True):
+                    if not failures:
+                        file.write(",".join([_cell(value, digits) for value in x + g]) + "\n")
+            except OSError as error:  # The run goes on to its result.
+                failures.append(error)
 
         yield write
+        if failures:
+            raise failures[0]
 
 
 def _cell(value: Number, digits: int) -> str:

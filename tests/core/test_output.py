@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from regretcheck import InputError, load_game, save_game
+from regretcheck import Box, Game, InputError, Loss, load_game, save_game
 from regretcheck.adversaries.stored import stored_witness
 from regretcheck.core.output import Output, unless_forced, write, write_anew
 
@@ -71,3 +71,11 @@ def test_a_counterexample_is_printed_when_it_cannot_be_saved(command, full_disk)
     assert (text.code, data.code, load_game("g.json")) == (2, 2, game)
     assert "Refuted" in text.out and '"losses"' in text.out and "g.json: No space" in text.err
     assert json.loads(data.out)["outcome"] == "refuted"
+
+
+def test_a_regret_is_printed_when_its_trace_cannot_be_saved(command):
+    game = Game(Box([0], [1]), 1, 1, 0, losses=[Loss(0, [-1], 2000)])
+    save_game(game, "game.json")
+    result = command("run", "game.json", "--learner", "ogd", "--trace", "/dev/full")
+    assert (result.code, "regret   1\n" in result.out) == (2, True)
+    assert "cannot write /dev/full" in result.err
