@@ -1,5 +1,6 @@
 """Terms as text or LaTeX, with norms, inner products and abbreviations folded back."""
 
+import re
 from collections.abc import Iterable
 from enum import IntEnum
 from fractions import Fraction
@@ -25,7 +26,9 @@ from regretcheck.proofs.notation import (
     Glyph,
     binding,
     d,
+    glyph_for,
     in_C,
+    k,
     spine,
     subterms,
 )
@@ -76,6 +79,7 @@ LAYOUTS = {
     "max": ("max{@, @}", r"\max\left\{@, @\right\}"),
     "min": ("min{@, @}", r"\min\left\{@, @\right\}"),
     "sum": ("Σ[@=@..@] @", r"\sum_{@=@}^{@} @"),
+    "over": ("Σ[@] @", r"\sum_{@} @"),
     "norm": ("‖@‖²", r"\left\|@\right\|^2"),
     "weighted": ("‖@‖²[@]", r"\left\|@\right\|^2_{@}"),
     "dot": ("⟨@, @⟩", r"\left\langle @, @\right\rangle"),
@@ -100,10 +104,14 @@ SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Printer:
-    """Prints terms, and collects in `used` the abbreviations that it folded."""
+    """Prints terms, and collects in `used` the abbreviations that it folded.
 
-    def __init__(self, latex: bool = False) -> None:
-        self.latex = latex
+    With a `grid`, such as η, an expert is named by its value there: x^η in place of x^i. While it
+    prints `by_index`, that is x^{η_i}.
+    """
+
+    def __init__(self, latex: bool = False, grid: Term | None = None) -> None:
+        self.latex, self.grid, self.by_index = latex, grid, False
         self.names: dict[Term, str] = {}
         self.used: dict[Abbreviation, None] = {}
         self._silent: Term | None = None  # the coordinate that a norm or ⟨,⟩ leaves out
@@ -118,18 +126,27 @@ class Printer:
         start, *gaps = LAYOUTS[layout][self.latex].split("@")
         return start + "".join(part + gap for part, gap in zip(parts, gaps, strict=True))
 
+    def parameter(self, name: str) -> str:
+        """Any name, as a symbol of that name would be printed."""
+        glyph = glyph_for(re.sub(r"[^\w']", "", name))
+        return glyph.latex if self.latex else glyph.text
+
     def definitions(self) -> dict[str, str]:
         """An equation for each abbreviation used so far, and for those that they use."""
         lines: dict[str, str] = {}
         while pending := [named for named in self.used if named.name not in lines]:
-            head = self._indexed(pending[0].glyph, pending[0].parameters)
-            lines[pending[0].name] = self.lay("eq", head, self._piece(pending[0].body).text)
+            named, outer = pending[0], dict(self.names)
+            if self.grid is not None and named.glyph.raised:
+                self.names[named.parameters[0]] = GLYPHS[self.grid].text
+            head = self._indexed(named.glyph, named.parameters)
+            lines[named.name] = self.lay("eq", head, self._piece(named.body).text)
+            self.names = outer
         return lines
 
     def introduce(self, opened: Binding) -> str:
         """Name a variable, and print it with its range."""
         name = self._christen(opened.name, opened.bounds, opened.over_C, opened.body)
-        if opened.bounds:
+        if opened.bounds and not self._is_grid_point(opened.name):
             return self.lay("member", name, self.lay("range", *map(self, opened.bounds)))
         return self.lay("member", name, "C") if opened.over_C else name
 
@@ -147,13 +164,21 @@ class Printer:
         taken = {*self.names.values(), *(other.label[0] for other in scope.free)}
         taken |= {GLYPHS[part].text for part in subterms(scope) if part in GLYPHS}
         wishes = usual_names(name.sort, bounds, over_C)
+        is_expert = bounds == (coerce(0, INT), k) and not self.by_index
+        if self.grid is not None and is_expert and _only_picks(name, scope):
+            wishes, taken = GLYPHS[self.grid].text, {*self.names.values()}
         options = (letter + "'" * primes for primes in count() for letter in wishes)
         self.names[name] = next(option for option in options if option not in taken)
         return self._letter(name)
 
     def _letter(self, name: Term) -> str:
         text = self.names.get(name, name.label[0].replace("#", "n"))
+        if self.latex and self.grid is not None:
+            text = text.replace(*GLYPHS[self.grid][:2])
         return text.replace("τ", r"\tau ") if self.latex else text
+
+    def _is_grid_point(self, index: Term) -> bool:
+        return self.grid is not None and self.names.get(index, "")[:1] == GLYPHS[self.grid].text
 
     def _folded(self, term: Term) -> Piece | None:
         for named in reversed(ABBREVIATIONS):
@@ -167,6 +192,8 @@ class Printer:
 
     def _piece(self, term: Term) -> Piece:
         op, args = term.op, term.args
+        if op == "add" and term.sort == INT and args[0].op == "sub" and args[0].args[1] is args[1]:
+            return self._piece(args[0].args[0])  # t − 1 + 1, which telescoping leaves
         if op in INFIX:
             own, *needed = INFIX[op]
             return Piece(self.lay(op, *map(self, args, needed)), own)
@@ -197,15 +224,21 @@ class Printer:
     def _application(self, head: Term, arguments: list[Term]) -> Piece:
         if head is in_C and arguments:
             return Piece(self.lay("member", self(arguments[0]), "C"), Level.COMPARISON)
+        if head is self.grid and arguments and self._is_grid_point(arguments[0]):
+            return Piece(self._letter(arguments[0]))
         glyph = GLYPHS.get(head) or Glyph(self._letter(head), self._letter(head))
+        if head in GLYPHS and head.sort == (INT, REAL) and any(map(self._is_grid_point, arguments)):
+            arguments = []  # Beside η, an expert's other constants need no index.
         return Piece(self._indexed(glyph, arguments))
 
     def _indexed(self, glyph: Glyph, arguments: Iterable[Term]) -> str:
         """Integer arguments become indices, and the others go in parentheses."""
         indices: list[list[str]] = [[], []]
         inputs: list[str] = []
-        for argument in arguments:
-            if argument.op == "lambda" and argument.sort == VECTOR:
+        for place, argument in enumerate(arguments):
+            if glyph.raised and not place and self.grid is not None:
+                indices[0].append(self(self.grid(argument)))
+            elif argument.op == "lambda" and argument.sort == VECTOR:
                 inputs.append(self.by_coordinate(index := fresh(INT), argument(index)))
             elif argument.sort != INT:
                 inputs.append(self(argument))
@@ -236,7 +269,11 @@ class Printer:
         if left is right:
             base = self(right, Level.ATOM)
             if self.latex:
-                base = self.lay("group", base) if "^" in base and right.op == "apply" else base
+                base = (
+                    self.lay("group", base)
+                    if "^" in base and right.op in ("apply", "pow2")
+                    else base
+                )
                 return Piece(f"{{{base}}}^{{{exponent}}}", Level.POWER)
             return Piece(base + str(exponent).translate(SUPERSCRIPTS), Level.POWER)
         last = self(right, Level.BIG_SUM if right.op == "sum" else Level.PRODUCT)
@@ -247,6 +284,8 @@ class Printer:
         return Piece(self.lay("times" if numeric else "mul", first, last), level)
 
     def _fraction(self, top: Term, bottom: Term) -> Piece:
+        if bottom is coerce(1):
+            return self._folded(top) or self._piece(top)
         if self.latex:
             return Piece(self.lay("fraction", self(top), self(bottom)), Level.PRODUCT)
         parts = self(top, Level.PRODUCT), self(bottom, Level.POWER)
@@ -258,7 +297,9 @@ class Printer:
         if (low, high) == (coerce(1, INT), d) and (folded := self._vectorised(index, body)):
             return folded
         name = self._christen(index, (low, high), False, body)
-        text = self.lay("sum", name, self(low), self(high), self(body, Level.BIG_SUM))
+        parts = self(low), self(high), self(body, Level.BIG_SUM)
+        is_grid = self._is_grid_point(index)
+        text = self.lay("over", name, parts[2]) if is_grid else self.lay("sum", name, *parts)
         del self.names[index]
         return Piece(text, Level.BIG_SUM)
 

@@ -1,6 +1,6 @@
 """Terms as sums of products of powers, and those as a paper prints them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from operator import mul
@@ -17,7 +17,8 @@ def expanded(term: Term) -> list[tuple[Fraction, Powers]]:
     """A term or a gap, multiplied out. Denominators that are positive are taken apart."""
     generators, found = atoms([term]), []
     for exponents, coefficient in Polynomials(generators)(term).terms():
-        parts = [_factors(coerce(it), n) for it, n in zip(generators, exponents, strict=False) if n]
+        powers = zip(generators, exponents, strict=False)
+        parts = [factored(coerce(it), n, lambda a: sign_of(a) == 1) for it, n in powers if n]
         numbers = (number for number, _ in parts)
         found.append((reduce(mul, numbers, fraction(coefficient)), times(*(it for _, it in parts))))
     return found
@@ -62,12 +63,15 @@ def _power(factor: Term, n: int) -> Term:
     return factor**n
 
 
-def _factors(term: Term, n: int) -> tuple[Fraction, Powers]:
+def factored(
+    term: Term, n: int = 1, may_split: Callable[[Term], bool] = lambda _: True
+) -> tuple[Fraction, Powers]:
+    """The nth power of a product, as a number and the powers of its factors."""
     if term.op == "number" and term.label[0]:
         return term.label[0] ** n, {}
-    if term.op == "inv" and sign_of(term.args[0]) == 1:
-        return _factors(term.args[0], -n)
-    if term.op == "mul" and all(sign_of(it) == 1 for it in term.args):
-        (a, p), (b, q) = (_factors(it, n) for it in term.args)
+    if term.op == "inv" and may_split(term.args[0]):
+        return factored(term.args[0], -n, may_split)
+    if term.op == "mul" and all(map(may_split, term.args)):
+        (a, p), (b, q) = (factored(it, n, may_split) for it in term.args)
         return a * b, times(p, q)
     return Fraction(1), {term: n}

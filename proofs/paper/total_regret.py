@@ -23,6 +23,7 @@ from regretcheck.proofs.notation import (
     experts,
     k,
     ln,
+    maximum,
     points,
     pow2,
     reals,
@@ -197,42 +198,69 @@ def regret_between_grid_points(_: Fact, i: Term, u: Term, above: Fact, below: Fa
     )
 
 
-@statements.THEOREM_CORRECTED.proof
-def theorem_corrected(_: Fact, u: Term) -> Fact:
-    claim = goal()
-    larger = max_bounds(5 * G * D, 9 * G**2 / (4 * lam))
-    by_range, by_curvature = larger.left * B(), larger.right * B()
+def _corrected(*premises: Term) -> Term:
+    bound = maximum(5 * G * D, 9 * G**2 / (4 * lam)) * B()
+    return implies(lam > 0, *premises, points(lambda u: regret(u) <= bound))
 
-    def above_grid(flat: Fact) -> list[Hint]:
-        return [regret_at_grid_point(0, u), flat * (G**2 * spread(u)), by_range, largest_eta()]
+
+def _by_range() -> Hint:
+    return max_bounds(5 * G * D, 9 * G**2 / (4 * lam)).left * B()
+
+
+def _by_curvature() -> Hint:
+    return max_bounds(5 * G * D, 9 * G**2 / (4 * lam)).right * B()
+
+
+@REPAIRED.lemma(_corrected(eta(0) <= theta))
+def regret_above_grid(_: Fact, flat: Fact, u: Term) -> Fact:
+    return qed(regret_at_grid_point(0, u), flat * (G**2 * spread(u)), _by_range(), largest_eta())
+
+
+@REPAIRED.lemma(_corrected(eta(k) <= theta))
+def regret_within_grid(_: Fact, reached: Fact, u: Term) -> Fact:
+    claim = goal()
 
     def next_point(i: Term, earlier: Fact, flat: Fact) -> Fact:
         return by_cases(
             claim,
             eta(i) <= theta,
             earlier.__call__,
-            lambda steep: [regret_between_grid_points(i, u, flat, steep), by_curvature],
+            lambda steep: [regret_between_grid_points(i, u, flat, steep), _by_curvature()],
         )
 
-    def one_round(single: Fact) -> list[Hint]:
-        root = grid_reaches_root().left
-        short = have(sqrt(T) <= 1, root, pow2_monotone(k, 0), pow2_of_zero(0))
-        once = have(T <= 1, short, short * sqrt(T), sqrt_squared(T))
-        least = have(B() >= FIFTH, B_beyond_grid(), ln_nonnegative(k + 1))
-        return [trivial_regret(u), once * (G * D), least * (G * D), by_range]
-
-    def below_grid(steep: Fact) -> Fact:
-        def many_rounds(_: Fact) -> list[Hint | Term]:
-            least = have(B() >= 1, B_beyond_grid(), ln_monotone(2, k + 1), ln_lower_bound(2))
-            slower = steep * ((B() + Fraction(1, 25)) / (eta(k) * theta))
-            return [regret_at_smallest_eta(u), slower, least / theta, 1 / theta, by_curvature]
-
-        return by_cases(claim, k <= 0, one_round, many_rounds)
-
     on_grid = by_induction(
-        experts(lambda i: implies(eta(i) <= theta, claim)), above_grid, next_point
+        experts(lambda i: implies(eta(i) <= theta, claim)),
+        lambda flat: regret_above_grid(u),
+        next_point,
     )
-    return by_cases(claim, eta(k) <= theta, lambda flat: on_grid(k, flat), below_grid)
+    return on_grid(k, reached)
+
+
+@REPAIRED.lemma(_corrected(k <= 0))
+def regret_of_one_round(_: Fact, single: Fact, u: Term) -> Fact:
+    short = have(sqrt(T) <= 1, grid_reaches_root().left, pow2_monotone(k, 0), pow2_of_zero(0))
+    once = have(T <= 1, short, short * sqrt(T), sqrt_squared(T))
+    least = have(B() >= FIFTH, B_beyond_grid(), ln_nonnegative(k + 1))
+    return qed(trivial_regret(u), once * (G * D), least * (G * D), _by_range())
+
+
+@REPAIRED.lemma(_corrected(k > 0, theta < eta(k)))
+def regret_below_grid(_: Fact, several: Fact, steep: Fact, u: Term) -> Fact:
+    least = have(B() >= 1, B_beyond_grid(), ln_monotone(2, k + 1), ln_lower_bound(2))
+    slower = steep * ((B() + Fraction(1, 25)) / (eta(k) * theta))
+    return qed(regret_at_smallest_eta(u), slower, least / theta, 1 / theta, _by_curvature())
+
+
+@statements.THEOREM_CORRECTED.proof
+def theorem_corrected(_: Fact, u: Term) -> Fact:
+    claim = goal()
+
+    def outside(_: Fact) -> Fact:
+        return by_cases(
+            claim, k <= 0, lambda _: regret_of_one_round(u), lambda _: regret_below_grid(u)
+        )
+
+    return by_cases(claim, eta(k) <= theta, lambda _: regret_within_grid(u), outside)
 
 
 @PAPER.lemma((K() >= 5 * G * D) & (K() >= 2 * G**2 / lam) & (K() >= 2))

@@ -57,12 +57,9 @@ def test_induction_proves_a_sum_of_every_length():
 def test_a_listing_shows_the_authors_lines_and_their_reasons():
     statement = vectors(lambda y, z: 2 * dot(y, z) <= norm2(y) + norm2(z))
     proof, replay = proved(statement, lambda y, z: termwise(goal(), lambda j: square(y(j) - z(j))))
-    assert [
-        (line.verb, line.formula, line.reason) for line in listing(proof, replay, Printer())
-    ] == [
-        ("take", "y", ""),
-        ("take", "z", ""),
+    lines = listing(proof, replay, Printer())
+    assert [(line.verb, line.formula, "".join(line.reason)) for line in lines] == [
         ("take", "j ∈ 1..d", ""),
-        ("", "2·y_j·z_j ≤ y_j² + z_j²", "by algebra"),
-        ("", "2·⟨y, z⟩ ≤ ‖y‖² + ‖z‖²", "by summing, (4)"),
+        ("", "2·y_j·z_j ≤ y_j² + z_j²", "by (y_j − z_j)²"),
+        ("", "2·⟨y, z⟩ ≤ ‖y‖² + ‖z‖²", "by summing, (2)"),
     ]
