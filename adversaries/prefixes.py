@@ -26,6 +26,11 @@ class Sides:
     left: tuple[float, ...] = ()
     right: tuple[float, ...] = ()
 
+    def without_its_start(self) -> "Sides":
+        """On the first few rounds a bound can be so loose that it would flatten a plot."""
+        first = sum(16 * it < self.rounds[-1] for it in self.rounds)
+        return Sides(self.rounds[first:], self.left[first:], self.right[first:])
+
 
 def curve(target: Target, game: Game) -> Sides:
     """Prefixes on which the statement has no value in floats are left out."""

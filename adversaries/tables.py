@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regretcheck.adversaries.replaying import Replay
 from regretcheck.core.compiler.evaluation import Model
 from regretcheck.core.compiler.evaluation.numbers import Numbers
+from regretcheck.core.games.domain import SHOWN_COORDINATES, written_point
 from regretcheck.core.numbers.digits import certain_digits
+from regretcheck.core.runs.run import Run
 from regretcheck.proofs.errors import InputError, Undecided
-from regretcheck.proofs.kernel.terms import VECTOR, Term
-from regretcheck.proofs.notation import t
+from regretcheck.proofs.kernel.terms import INT, VECTOR, Term, coerce
+from regretcheck.proofs.notation import replace, t
 
-DIGITS, MOST_COORDINATES = 4, 3
+DIGITS = 4
 
 
 class RoundsTable(NamedTuple):
@@ -28,26 +29,20 @@ class RoundsTable(NamedTuple):
         return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
-def rounds_table(example: Replay, sequences: Iterable[Term], rounds: Iterable[int]) -> RoundsTable:
-    """Each of the `sequences` is a function of the round."""
-    assert example.run is not None
-    model, width, sequences = Model.of(example.run), example.game.dimension, [*sequences]
-    numbers = Numbers(model)
+def rounds_table(run: Run, columns: list[Term], rounds: Iterable[int]) -> RoundsTable:
+    rows = {n: [value_on(run, replace(it, t, coerce(n, INT))) for it in columns] for n in rounds}
+    return RoundsTable(columns, rows)
 
-    def cell(term: Term) -> str:
-        shown = range(1, min(width, MOST_COORDINATES) + 1)
+
+def value_on(run: Run, term: Term) -> str:
+    """The digits of a number or a point, or "" if it has no value."""
+    numbers, width = Numbers(Model.of(run)), min(run.script.frame.dimension, SHOWN_COORDINATES + 1)
+    parts = [term(j + 1) for j in range(width)] if term.sort == VECTOR else [term]
+    with run.arithmetic.precision(), np.errstate(all="ignore"):
         try:
-            parts = [*map(term, shown)] if term.sort == VECTOR else [term]
             values = [np.ravel(numbers.rounded(numbers(it)))[0] for it in parts]
         except (InputError, Undecided):
             return ""
-        if not all(abs(float(it)) < np.inf for it in values):
-            return ""
-        texts = [certain_digits(it, DIGITS) for it in values]
-        return (
-            texts[0] if len(texts) == 1 else f"({', '.join(texts)}{', ...' * (width > len(shown))})"
-        )
-
-    with model.arithmetic.precision(), np.errstate(all="ignore"):
-        rows = {n: [cell(it(n)) for it in sequences] for n in rounds}
-    return RoundsTable([it(t) for it in sequences], rows)
+    if not all(abs(float(it)) < np.inf for it in values):
+        return ""
+    return written_point([certain_digits(it, DIGITS) for it in values])

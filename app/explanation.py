@@ -1,11 +1,12 @@
 """`explain`: one claim with its hypotheses, and then its proof or its counterexample."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from regretcheck.core.games.gamefile import game_to_line
+from regretcheck.adversaries.narration import narrate
+from regretcheck.adversaries.target import Target
 from regretcheck.core.learners.loading import (
     file_of,
     is_built_in,
@@ -25,13 +26,19 @@ from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.finder.accounts import told
 from regretcheck.proofs.kernel.replay import Kernel
-from regretcheck.proofs.listing import Line, listing
+from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.listing import listing
 from regretcheck.proofs.papers import Paper
 from regretcheck.proofs.printing import Printer
+from regretcheck.proofs.prose import Line, Worded, worded
 from regretcheck.proofs.setting import GAME
 from regretcheck.proofs.tactics import Theory
 
 HOW_TO_READ = (
+    "Where a reason is a sum, the line is that combination of inequalities, up to the equations "
+    "named after it and terms that are plainly not negative."
+)
+HOW_TO_READ_FOUND = (
     "Under each inequality are facts with their multipliers. Taking those off it leaves terms that "
     "are plainly not negative. Two facts in one line are multiplied."
 )
@@ -44,15 +51,16 @@ class Passage:
     name: str
     statement: str
     lines: list[Line]
+    worded: Worded
     is_found: bool = False
 
     def __str__(self) -> str:
         def written(line: Line) -> str:
             lead = line.verb or (line.multiplier and f"{line.multiplier}  × ")
-            text = f"{lead} {line.formula}    {line.reason}".strip()
+            text = f"{lead} {line.formula}    {''.join(line.reason)}".strip()
             return f"{line.number:3} {'│ ' * line.depth}{text}"
 
-        key = textwrap.wrap(HOW_TO_READ, 96) if self.is_found else []
+        key = textwrap.wrap(HOW_TO_READ_FOUND, 96) if self.is_found else []
         return "\n".join([*key, *map(written, self.lines)])
 
 
@@ -103,6 +111,8 @@ class Explanation:
             lemmas, axioms = map(self.finding.rests_on, ("lemma", "axiom"))
             if invariants := self.finding.invariants:
                 yield from textwrap.wrap(f"Each by induction: {', '.join(invariants)}.", 96)
+            if any(line.addends for it in self.proofs for line in it.lines):
+                yield from textwrap.wrap(HOW_TO_READ, 96)
             yield f"The kernel replayed {len(replay.formulas)} steps, and {len(lemmas)} lemmas."
             yield from textwrap.wrap(f"Axioms: {', '.join(axioms) or 'none'}.", 96)
             yield "`explain` also takes a lemma, `lemmas` or `axioms`. --all shows each lemma."
@@ -110,8 +120,8 @@ class Explanation:
     def _counterexample(self) -> Iterator[str]:
         if example := self.finding.counterexample:
             yield f"The claim needs {example.comparison}."
-            yield from textwrap.wrap(self.finding.account, 96)
-            yield from textwrap.wrap(game_to_line(example.game), 96)
+            yield from narrate(example, Target.of(self.finding.claim), Printer()).lines(96)
+            yield f"The sides are certified in ball arithmetic at {example.bits} bits."
             yield from [f"$ {self.finding.command}"] * bool(self.finding.command)
 
     def _first_failing(self) -> Iterator[str]:
@@ -168,14 +178,22 @@ def _explanation(
     return Explanation(finding, statement, hypotheses, proofs, definitions, failing)
 
 
-def passage(name: str, theory: Theory, kernel: Kernel, printer: Printer) -> Passage:
+def passage(
+    name: str,
+    theory: Theory,
+    kernel: Kernel,
+    printer: Printer,
+    premises: Mapping[Term, str] | None = None,
+) -> Passage:
     replay, lemma = kernel.replay(name), theory.lemmas[name]
-    statement, (proof, accounts, names) = printer(replay.statement), lemma.written
-    if callable(lemma.script) or not accounts:
-        return Passage(name, statement, listing(proof, replay, printer))
-    outer, printer.names = printer.names, dict(names)
-    lines, printer.names = told(accounts, printer), outer
-    return Passage(name, statement, lines, is_found=True)
+    (proof, accounts, names), outer = lemma.written, dict(printer.names)
+    printer.by_index = True  # A proof may compute with an expert's index.
+    statement, words = printer(replay.statement), worded(replay.statement, printer, premises or {})
+    if is_found := bool(accounts) and not callable(lemma.script):
+        printer.names = dict(names)
+    lines = told(accounts, printer) if is_found else listing(proof, replay, printer, NUMBERS.lemmas)
+    printer.names, printer.by_index = outer, False
+    return Passage(name, statement, lines, words, is_found)
 
 
 def first_failing(finding: Finding, paper: Paper) -> Finding | None:

@@ -60,22 +60,6 @@ class Finding:
         return self.claim.id
 
     @property
-    def account(self) -> str:
-        """The counterexample in words."""
-        example = self.counterexample
-        assert example is not None
-        at = ", ".join(f"{role} = {value}" for role, value in example.place.items())
-        name = self.witness or self.claim.witness or "that the search found"
-        return (
-            f"The game {name} has T = {example.game.horizon} and meets Assumptions 1-3. "
-            + f"The parameters are {example.parameters}. " * bool(example.parameters)
-            + f"The regret is {example.regret}. {f'At {at} the' if at else 'The'} two sides are "
-            f"{example.sides()}, certified in ball arithmetic at {example.bits} bits."
-            + " That is about the float64 program."
-            * example.about_program
-        )
-
-    @property
     def command(self) -> str:
         """How to replay the counterexample, if it is in a file."""
         claim, example = self.claim, self.counterexample

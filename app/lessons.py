@@ -12,7 +12,7 @@ from regretcheck.core.games.gamefile import game_to_json
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError, Undecided
 from regretcheck.proofs.kernel.terms import Term
-from regretcheck.proofs.notation import symbols
+from regretcheck.proofs.notation import symbols, t
 from regretcheck.proofs.printing import Printer
 from regretcheck.proofs.tactics import Stuck
 
@@ -79,7 +79,7 @@ def _values(example: Replay, target: Target, needed: Term) -> list[str]:
         return []
     named = symbols(needed)
     own = target.algorithm.sequences.values()
-    shown = [
-        it.symbol for it in own if (not it.per_expert and it.symbol in named) or it.name == "g"
-    ]
-    return rounds_table(example, shown, range(max(now - 1, 1), now + 2)).lines()
+    shown = [it for it in own if (not it.per_expert and it.symbol in named) or it.name == "g"]
+    assert example.run is not None
+    columns, rounds = [it.symbol(t) for it in shown], range(max(now - 1, 1), now + 2)
+    return rounds_table(example.run, columns, rounds).lines()

@@ -1,5 +1,6 @@
 """A paper as a value: its algorithms, its claims, and the words of its report."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,13 +10,17 @@ from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import subterms
 
+_NUMBERED = re.compile(r"(eq|lemma|theorem|corollary|proposition|remark)-([A-Z]?[\d.]+)(?:-(.+))?")
+
 
 @dataclass(frozen=True)
 class Paper:
-    """`repair` says how to mend it, and `repaired` is what then holds. `notation` explains its
-    indices, and `common` names the abbreviations that nearly every statement has. `checks` has
-    the proved bounds that an implementation is held to, beside those on its regret, and
-    `misreadings` the equations that one might have in place of the paper's.
+    """A report opens with the `cause` of what is false. `repair` says how to mend that, and
+    `repaired` is what then holds. `notation` explains the indices, and experts are named by their
+    values on the `grid`. `names` and the LaTeX in `printed` are by a claim's id.
+
+    `checks` has the proved bounds that an implementation is held to, beside those on its regret,
+    and `misreadings` the equations that one might have in place of the paper's.
     """
 
     title: str
@@ -23,16 +28,34 @@ class Paper:
     learners: tuple[Algorithm, ...] = ()
     statements: tuple[Claim, ...] = ()
     steps: tuple[Claim, ...] = ()
+    cause: str = ""
     repair: str = ""
     repaired: Claim | None = None
     notation: str = ""
-    common: tuple[str, ...] = ()
+    grid: Term | None = None
+    names: Mapping[str, str] = field(default_factory=dict)
+    printed: Mapping[str, str] = field(default_factory=dict)
     checks: Mapping[str, tuple[Claim, ...]] = field(default_factory=dict)
     misreadings: Mapping[str, tuple[Term, Any]] = field(default_factory=dict)
 
     @property
     def claims(self) -> tuple[Claim, ...]:
         return *self.statements, *self.steps
+
+    def name_of(self, id: str) -> str:
+        """What the authors would call it: "Lemma 5" for lemma-5, and "(5.4.7)" for eq-5.4.7."""
+        ids = {claim.id for claim in self.claims}
+        if id in self.names:
+            return self.names[id]
+        if (base := id.removesuffix("-corrected")) in ids - {id}:
+            return f"{self.name_of(base)}, corrected"
+        if (line := re.fullmatch(r"(.+)\.(\d+)", id)) and line[1] in ids:
+            return f"line {line[2]} of the proof of {self.name_of(line[1])}"
+        if not (parts := _NUMBERED.fullmatch(id)):
+            return id
+        kind, number, rest = parts.groups("")
+        name = f"({number})" if kind == "eq" else f"{kind.capitalize()} {number}"
+        return name + f" ({rest.replace('-', ' ')})" * bool(rest)
 
     def steps_of(self, claim: Claim) -> list[Claim]:
         """The lines of the proof of a statement, or of the one that it is a case of."""

@@ -12,8 +12,6 @@ from regretcheck.core.output import Unsaved
 if TYPE_CHECKING:
     from regretcheck.core.runs.measure import Measurement
 
-SHOWN_COORDINATES = 6
-
 
 def run(
     game: Annotated[Path, typer.Argument(help="A game file.")],
@@ -45,14 +43,14 @@ def run(
 
 
 def _describe(result: "Measurement") -> str:
-    game, point = result.game, list(result.comparator)
-    if len(point) > SHOWN_COORDINATES:
-        point[SHOWN_COORDINATES:] = ["..."]
+    from regretcheck.core.games.domain import written_point
+
+    game, point = result.game, written_point(result.comparator)
     rows = {
         "learner": result.learner,
         "game": f"T = {game.horizon:,} on a {game.domain.kind} with d = {game.dimension}",
         "regret": result.digits,
-        "against": f"({', '.join(point)})",
+        "against": point,
         "digits": _method(result),
     }
     return "\n".join(f"{name:<9}{value}" for name, value in rows.items())

@@ -19,6 +19,7 @@ from regretcheck.core.games.domain import (
     Projections,
     Shape,
     exact_point,
+    point_text,
     row,
     row_dots,
     row_squares,
@@ -27,6 +28,7 @@ from regretcheck.core.games.domain import (
 from regretcheck.core.games.regions import Bounded, Quadratic
 from regretcheck.core.numbers.arithmetic import Arithmetic, Array
 from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.prose import Prose
 from regretcheck.proofs.rationals import Exact, positive
 from regretcheck.proofs.setting import distance2
 
@@ -119,6 +121,10 @@ class Ball(Domain):
     def distance(self, point: ArrayLike) -> float:
         center, radii = self._in_floats[0]
         return max(math.hypot(*(self._vector(point) - center)) - float(radii[0]), 0.0)
+
+    def described(self) -> Prose:
+        radius, center = point_text((self.radius,)), point_text(self.center)
+        return ["the ball of radius ", radius, " about ", center]
 
     def snap(self, point: Iterable[Exact]) -> Point:
         offset = [x - c for x, c in zip(self._exact(point), self.center, strict=True)]

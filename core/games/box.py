@@ -17,6 +17,7 @@ from regretcheck.core.games.domain import (
     Shape,
     exact_point,
     longest_step,
+    point_text,
     row,
     row_dots,
     row_squares,
@@ -27,6 +28,7 @@ from regretcheck.core.numbers.arithmetic import Arithmetic, Array
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import coordinates
+from regretcheck.proofs.prose import Math, Prose
 from regretcheck.proofs.rationals import Exact, approximately
 
 
@@ -116,6 +118,12 @@ class Box(Domain):
 
     def shape(self, dtype: Any = object) -> Boxes:
         return Boxes(np.array(self.lower, dtype), np.array(self.upper, dtype))
+
+    def described(self) -> Prose:
+        lower, upper = point_text(self.lower), point_text(self.upper)
+        if self.dimension == 1:
+            return [Math(f"[{lower}, {upper}]")]
+        return ["the box from ", lower, " to ", upper]
 
     def snap(self, point: Iterable[Exact]) -> Point:
         pairs = zip(self._exact(point), self._sides(), strict=True)

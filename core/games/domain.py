@@ -18,9 +18,11 @@ from regretcheck.core.numbers.bulk import from_flint, sum_rows, to_flint
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import INT, VECTOR, Term
 from regretcheck.proofs.notation import symbol
-from regretcheck.proofs.rationals import Exact, rational
+from regretcheck.proofs.prose import Math, Prose
+from regretcheck.proofs.rationals import Exact, rational, to_text
 
 MAX_DIMENSION = 100_000
+SHOWN_COORDINATES = 6
 
 Point = tuple[Fraction, ...]
 row = symbol("row of C", INT, VECTOR)  # row(1) and row(2) are the `rows` of a `Shape`
@@ -158,6 +160,10 @@ class Domain(ABC):
     def farthest(self, direction: ArrayLike) -> Array:
         """A point of the set at which ⟨direction, x⟩ is largest."""
 
+    @abstractmethod
+    def described(self) -> Prose:
+        """As it would follow "let C be"."""
+
     def contains(self, point: Iterable[Exact]) -> bool:
         """Decided exactly."""
         return self.snap(exact := self._exact(point)) == exact
@@ -215,6 +221,16 @@ def exact_point(values: Iterable[Exact], name: str) -> Point:
             f"{name} has {len(coordinates)} coordinates: it takes from 1 to {MAX_DIMENSION}"
         )
     return tuple(rational(value, name) for value in coordinates)
+
+
+def written_point(coordinates: Sequence[str]) -> str:
+    """A single coordinate has no brackets, and a long point is cut short."""
+    shown = [*coordinates[:SHOWN_COORDINATES], *["..."] * (len(coordinates) > SHOWN_COORDINATES)]
+    return shown[0] if len(shown) == 1 else f"({', '.join(shown)})"
+
+
+def point_text(point: Point) -> Math:
+    return Math(written_point([*map(to_text, point[: SHOWN_COORDINATES + 1])]))
 
 
 def row_dots(a: Array, b: Array) -> Array:

@@ -58,11 +58,6 @@ def game_to_text(game: Game) -> str:
     return "{\n" + ",\n".join(f' "{key}": {texts[key]}' for key in fields) + "\n}\n"
 
 
-def game_to_line(game: Game) -> str:
-    """For a reader, who has no use for the definition."""
-    return json.dumps({key: it for key, it in game_to_json(game).items() if key != "definition"})
-
-
 def game_to_json(game: Game) -> dict[str, Any]:
     """The object that a game file holds."""
     constants = {"G": game.G, "D": game.D, "lambda": game.lam, "delta": game.delta}

@@ -29,6 +29,7 @@ from regretcheck.core.games.regions import Bounded, Quadratic
 from regretcheck.core.numbers.arithmetic import Arithmetic, Array, Number
 from regretcheck.proofs.kernel.terms import Term, equal
 from regretcheck.proofs.notation import coordinates, over_coordinates
+from regretcheck.proofs.prose import Prose
 from regretcheck.proofs.rationals import Exact, whole
 
 BISECTIONS = 60
@@ -125,6 +126,9 @@ class Simplex(Domain):
 
     def shape(self, dtype: Any = object) -> Simplices:
         return Simplices(np.full(self.dimension, Fraction(), dtype), np.array(Fraction(1), dtype))
+
+    def described(self) -> Prose:
+        return ["the probability simplex"]
 
     def snap(self, point: Iterable[Exact]) -> Point:
         return tuple(map(Fraction, _nearest(np.array(self._exact(point)), np.array([1], object))))

@@ -76,7 +76,7 @@ def M() -> Term:
     return 2 * ln(sqrt(3) * (log2(T) / 2 + 3))
 
 
-@abbreviation(Glyph("E", "E", raised=True), INT)
+@abbreviation(Glyph("E", "E_T", raised=True), INT)
 def E(i: Term) -> Term:
     return D**2 * d * delta / (2 * alpha(i)) + alpha(i) / 2 * log_sum(i)
 

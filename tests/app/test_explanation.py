@@ -4,6 +4,7 @@ import pytest
 
 from regretcheck import CLAIMS, Claim, explain, replay
 from regretcheck.notation import G
+from regretcheck.proofs.catalogue import PAPER
 
 
 @pytest.mark.parametrize(
@@ -35,9 +36,8 @@ def test_a_refuted_claim_shows_its_hypotheses_and_numbers(command):
     assert code == 0
     for part in (
         "assumption-1: ∀t",
-        "0.2887484307",
-        "0.06542117123",
-        "expert = 0",
+        "Rounds 1 to 2: f_t(x) = 0.025·x² - 0.05·x",
+        "At i = 0, the left side is 0.288748 and the right side is 0.0654212",
         "regretcheck replay",
     ):
         assert part in " ".join(output.split())
@@ -46,8 +46,30 @@ def test_a_refuted_claim_shows_its_hypotheses_and_numbers(command):
 def test_a_proof_shows_the_lemma_that_does_the_work(command):
     _, output, _ = command("explain", "lemma-1")
     assert "Lemma log-sum-bound" in output
-    assert "by ln-concave" in output
+    assert "ln-concave" in output
     assert "printed-alpha" not in output
+
+
+def test_a_long_proof_is_shown_as_its_named_steps_with_their_multipliers():
+    explanation = explain("theorem-corrected")
+    assert max(line.depth for it in explanation.proofs for line in it.lines) <= 2
+    assert len(str(explanation).splitlines()) < 100
+    assert str(explain("regret-at-grid-point").proofs[0]).endswith("by (7) + 1/η_i × (6)")
+
+
+@pytest.mark.parametrize(
+    ("id", "name"),
+    [
+        ("lemma-5", "Lemma 5"),
+        ("eq-5.4.7", "(5.4.7)"),
+        ("eq-5.4.7-corrected", "(5.4.7), corrected"),
+        ("lemma-5.1", "line 1 of the proof of Lemma 5"),
+        ("lemma-10.4-as-derived", "Lemma 10.4 (as derived)"),
+        ("my-bound", "my-bound"),
+    ],
+)
+def test_a_claim_is_called_what_its_authors_call_it(id, name):
+    assert PAPER.name_of(id) == name
 
 
 def test_all_lemmas_and_any_one_of_them_can_be_shown(command):

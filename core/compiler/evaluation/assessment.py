@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
@@ -30,9 +30,14 @@ class Instance:
     """One comparison, at given values of the variables in it. Numbers are the run's, or exact."""
 
     where: dict[str, Any]  # "expert", "round", "coordinate", or a variable's letter
-    comparison: str
+    formula: Term
+    quantifiers: tuple[Binding, ...]  # those around it, outermost first
     left: Number
     right: Number
+
+    @property
+    def comparison(self) -> str:
+        return _printed(self.formula, self.quantifiers)
 
 
 @dataclass(frozen=True)
@@ -133,31 +138,6 @@ def _truth(statement: Term, formulas: Formulas) -> Truth:
             return UNKNOWN
 
 
-class Profile(NamedTuple):
-    """Both sides of the deciding comparison along one index, with the others at their worst."""
-
-    role: str
-    indices: list[int]
-    left: list[float]
-    right: list[float]
-
-
-def profile(statement: Term, model: Model) -> Profile:
-    """Along the first index that has several values, for a plot. Its role is "" if none has."""
-    descent = _Descent(Formulas(model))
-    with model.arithmetic.precision(), np.errstate(all="ignore"):
-        descent.formulas(prepared(statement))
-        descent.find(prepared(statement))
-        role, name, indices = next(iter(descent.ranges), ("", None, [0]))
-        sides: tuple[list[float], list[float]] = [], []
-        for position in range(len(indices)):
-            if name is not None:
-                descent.positions[DEPTHS[name]] = position
-            for side, value in zip(sides, descent.sides(), strict=True):
-                side.append(float(value))
-    return Profile(role, indices, *sides)
-
-
 @cache
 def _printed(formula: Term, quantifiers: tuple[Binding, ...]) -> str:
     """On a short game, printing a comparison takes as long as computing it."""
@@ -175,8 +155,6 @@ class _Descent:
         self.path: tuple[Binding, ...] = ()
         self.positions: Positions = {}
         self.where: dict[str, Any] = {}
-        self.ranges: list[tuple[str, Term, list[int]]] = []
-        self.values: list[Any] = []
         self.unmet = "it ranges over nothing"
         self.doubt, self.lacking = "", ""  # why it is undecided, where that is no tie
         self.tried: tuple[Any, ...] = ()
@@ -203,15 +181,12 @@ class _Descent:
             pick(formula.args, key=lambda part: self._here(self.formulas(part).badness))
         )
 
-    def sides(self) -> list[Number]:
-        return [self._here(value) for value in self.values]
-
     def _case(self, comparison: Term) -> Instance:
-        self.values = [self.formulas.numbers(side) for side in comparison.args]
-        if not all(abs(side) < math.inf for side in self.sides()):
+        left, right = (self._here(self.formulas.numbers(side)) for side in comparison.args)
+        if not (abs(left) < math.inf and abs(right) < math.inf):
             self._note_gaps(comparison)
             self.doubt = "a side has no value, or none that this precision can hold"
-        return Instance(self.where, _printed(comparison, self.path), *self.sides())
+        return Instance(self.where, comparison, self.path, left, right)
 
     def _note_gaps(self, formula: Term) -> None:
         named = {*subterms(formula)} & self.formulas.numbers.missing
@@ -241,8 +216,6 @@ class _Descent:
         if name in opened.body.free:
             letter = self.printer.names[name]
             self.where[ROLES.get(letter, letter)] = self._value(name, self.positions[DEPTHS[name]])
-            if opened.bounds and len(values) > 1:
-                self.ranges.append((ROLES.get(letter, letter), name, values.ravel().tolist()))
         return True
 
     def _value(self, name: Term, position: int) -> Any:

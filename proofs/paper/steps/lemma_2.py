@@ -81,6 +81,7 @@ first.challenge(
     "G is replaced by Gˢ inside μ",
     experts(lambda i: G_s(i) ** 2 - room(i) <= _with_G_s(i)),
     "two-rounds",
+    reading="Gˢ is read as ηG(1 + 2ηGD), which bounds ‖∇s‖.",
 )
 
 

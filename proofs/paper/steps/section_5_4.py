@@ -133,7 +133,7 @@ proof.repaired_by(missing, "eq-5.4.3")
 other_reading = Argument(THEOREM)
 other_reading.challenge(
     "theorem.1-with-mu",
-    "theorem.1 with the μ = 2η²G² of Lemma 2",
+    "Strong convexity, with the μ = 2η²G² of Lemma 2",
     experts(lambda i: tangents(mu(i)) >= R),
     "two-rounds",
 )

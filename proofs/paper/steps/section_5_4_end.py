@@ -167,8 +167,7 @@ reversed_means = proof.challenge(
     "A_T/η + ηV is bounded by 2√(A_T·V), which reverses AM-GM",
     large_case(2 * root(0)),
     "reversed-means",
-    reading="This is the display's first line. It sets η = 1/(5GD), so its A_T is that of η_0. "
-    "The second line is theorem.8.",
+    reading="This is the display's first line. It sets η = 1/(5GD), so its A_T is that of η_0.",
 )
 
 

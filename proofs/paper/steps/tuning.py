@@ -41,7 +41,7 @@ CURVATURE = lam / 2 * spread(best)  # μ is read as λ
 ETA_MAX = 1 / (5 * G * D)
 
 
-@abbreviation(Glyph("V", "V"))
+@abbreviation(Glyph("V", "{V_T^S}"))
 def V() -> Term:
     return G**2 * spread(best)
 

@@ -4,7 +4,6 @@ import pytest
 
 from regretcheck.adversaries.stored import stored_witness
 from regretcheck.core.compiler.evaluation import Model, assess, needs_record
-from regretcheck.core.compiler.evaluation.assessment import profile
 from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Game, Loss
@@ -106,9 +105,3 @@ def test_the_final_bounds_need_no_record():
         needs_record(CLAIMS[id].statement, LEARNERS["paper"])
         for id in ("lemma-2", "lemma-3", "eq-5.4.8")
     )
-
-
-def test_a_profile_runs_along_the_deciding_index():
-    model = Model.of(play(GAME, "repaired", Arb(128), record=True))
-    sides = profile(rounds(lambda t: g(t, 1) <= t), model)
-    assert sides == ("round", [1, 2, 3, 4], [1, -2, 3, -1], [1, 2, 3, 4])
