@@ -1,53 +1,137 @@
 """The erratum of `verify --latex`: what is false, why, and what holds in its place."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from regretcheck.core.games.gamefile import game_to_line
-from regretcheck.explanation import HOW_TO_READ, Passage, first_failing, passage
+from regretcheck.adversaries.narration import MOST_ROUNDS, number
+from regretcheck.adversaries.prefixes import Sides
+from regretcheck.explanation import HOW_TO_READ, HOW_TO_READ_FOUND, Passage
 from regretcheck.findings import Finding
-from regretcheck.proofs.printing import Printer
+from regretcheck.proofs.kernel.axioms import AXIOMS
+from regretcheck.proofs.prose import Cited, Math, Worded, worded
+from regretcheck.proofs.setting import GAME
 from regretcheck.reports.latex import escaped
-from regretcheck.reports.page import algorithms_of, versions
-from regretcheck.verification import Verification, completed
+from regretcheck.reports.story import Story, capitalised, versions
+from regretcheck.verification import Verification
+
+WIDTH, HEIGHT = 120, 56  # of a plot, in points
 
 
 def erratum(verification: Verification) -> str:
-    """Statements and steps that the verification left out are checked now."""
-    verification, printer = completed(verification), Printer(latex=True)
-    findings = {finding.id: finding for finding in verification}
-    refuted = [f for f in verification if f.verdict == "refuted" and f.claim.kind != "cited"]
-    ambiguous = [f for f in verification if f.verdict == "ambiguous"]
-    shown = {id for finding in refuted for id in (finding.id, *finding.claim.repairs)}
-    shown |= {claim.id for f in ambiguous for claim in (f.claim, *f.claim.other_readings)}
+    story = Story.of(verification)
+    appendix = _Appendix(story)
     environment = Environment(
         "<%", "%>", "<<", ">>", "<#", "#>",
         loader=PackageLoader("regretcheck.reports"),
         undefined=StrictUndefined,
         trim_blocks=True,
     )  # fmt: skip
-    environment.filters["text"] = lambda value: escaped(str(value))
-    environment.filters["game"] = game_to_line
+    environment.filters.update(
+        text=lambda it: escaped(story.retold(str(it))),
+        verbatim=lambda it: escaped(it).replace("--", "-{}-"),
+        prose=appendix.typeset,
+        name=lambda it: story.paper.name_of(it.id),
+        capitalised=capitalised,
+        number=lambda it: number(it, story.printer),
+        plotted=_plotted,
+    )
     return environment.get_template("erratum.tex.jinja").render(
-        paper=verification.paper,
-        verification=verification,
-        findings=findings,
-        refuted=refuted,
-        ambiguous=ambiguous,
-        latex={id: printer(findings[id].claim.formula) for id in findings if id in shown},
-        found={
-            it.id: (printer(it.claim.formula), _proof(it, verification, printer))
-            for it in verification
-            if it.found and it.replay
-        },
-        algorithms=algorithms_of(verification.paper, printer),
-        definitions=printer.definitions(),
-        first_failing=lambda f: first_failing(f, verification.paper),
-        how_to_read=HOW_TO_READ,
+        story=story,
+        paper=story.paper,
+        appendix=appendix,
+        how_to_read=[HOW_TO_READ, HOW_TO_READ_FOUND],
+        size=(WIDTH, HEIGHT),
         versions=versions(),
     )
 
 
-def _proof(finding: Finding, verification: Verification, printer: Printer) -> Passage:
-    return passage(
-        finding.claim.lemma, finding.theory, verification.ledger.kernel(finding.theory), printer
-    )
+@dataclass
+class _Appendix:
+    """The games and the proofs that the main part refers to, and their labels."""
+
+    story: Story
+    games: dict[str, list[Finding]] = field(default_factory=dict)
+
+    def game_of(self, finding: Finding) -> str:
+        """Its game's number. Counterexamples on one game share it."""
+        for label, findings in self.games.items():
+            if _played(findings[0]) == _played(finding):
+                findings += [finding] * (finding not in findings)
+                return label
+        self.games[label := f"Game {len(self.games) + 1}"] = [finding]
+        return label
+
+    @cached_property
+    def proved(self) -> list[Finding]:
+        """The repairs, and whatever the authors did not prove in print."""
+        story = self.story
+        repairs = [it for one in story.verification for it in story.repairs(one)]
+        mended = story.repaired and story.repaired.claim.theory
+        own = story.having("statement", "proved")
+        own = [it for it in own if story.verification.file or it.claim.theory is mended]
+        first = [story.repaired] if story.repaired else []
+        found = [it for it in story.verification if it.found and it.replay]
+        ranked = sorted([*repairs, *own, *found], key=lambda it: it.claim.kind == "step")
+        return [*{it.id: it for it in [*first, *ranked]}.values()]
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        """The library's lemmas are standard, and are only stated."""
+        return [*self.story.proofs(self.proved)]
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        claims = {it.claim.lemma: self.story.paper.name_of(it.id) for it in self.story.verification}
+        lemmas = [it.name for it in self.passages if it.name not in claims]
+        return claims | {name: f"Lemma P{n}" for n, name in enumerate(lemmas, 1)}
+
+    def stated(self, kind: str) -> dict[str, Worded]:
+        """The hypotheses, or the standard facts, that the proofs name."""
+        named = {it for one in self.passages for line in one.lines for it in line.cites}
+        formulas = AXIOMS | {name: it.statement for name, it in GAME.lemmas.items()}
+        if kind == "hypotheses":
+            formulas = {n: it for one in self.proved for n, it in one.theory.hypotheses.items()}
+        return {n: worded(it, self.story.printer, {}) for n, it in formulas.items() if n in named}
+
+    def typeset(self, prose: Iterable[str]) -> str:
+        def part(text: str) -> str:
+            if isinstance(text, Math):
+                return f"${text}$"
+            if isinstance(text, Cited) and text not in self.labels:
+                return rf"\textsf{{{escaped(text)}}}"
+            words = escaped(self.labels[text] if isinstance(text, Cited) else text)
+            return " " * text.startswith(" ") + words + " " * text.endswith(" ")
+
+        return "".join(map(part, prose))
+
+
+def _played(finding: Finding) -> object:
+    """Equal where one description and one table serve both."""
+    example = finding.counterexample
+    assert example
+    expert = example.where.get("expert") or 0 if example.game.horizon <= MOST_ROUNDS else 0
+    return replace(example.game, claim=None, definition=None), expert
+
+
+def _plotted(sides: Sides) -> dict[str, object]:
+    """Both curves as points of LaTeX's own `picture`, which needs no package and no other file."""
+    low, high = min(0, *sides.left, *sides.right), max(0, *sides.left, *sides.right)
+    span = (high - low) or 1
+
+    def strokes(values: tuple[float, ...], is_dotted: bool) -> Iterator[str]:
+        pairs = zip(sides.rounds, values, strict=True)
+        points = (
+            complex(WIDTH * n / sides.rounds[-1], HEIGHT * (y - low) / span) for n, y in pairs
+        )
+        for a, b in pairwise(points):
+            dots = f"[{1 + int(abs(b - a) / (3 if is_dotted else 0.4))}]"
+            yield rf"\qbezier{dots}" + "".join(
+                f"({z.real:.1f},{z.imag:.1f})" for z in (a, (a + b) / 2, b)
+            )
+
+    ends = {"low": f"{low:.3g}", "high": f"{high:.3g}", "rounds": sides.rounds[-1]}
+    return {"strokes": [*strokes(sides.left, False), *strokes(sides.right, True)], **ends}

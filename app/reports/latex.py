@@ -18,8 +18,8 @@ _RAISED = {"<sub>": "_", "<super>": "^"}
 _ESCAPES = {special: "\\" + special for special in "&%$#_{}"}
 _ESCAPES |= {"^": r"\^{}", "~": r"\~{}", '"': r"\char34{}"}
 _IN_ITS_FONTS = re.compile("[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿčČłŁšŠžŽ–—‘’“”]")
-_SCRIPT = r"[_^](?:\{[\w +,:−-]+\}|[^\W_](?![^\W\d_]))"
-_PARTS = re.compile(rf"(?:{_SCRIPT})+|\w[{''.join(_ACCENTS)}]|.")
+SCRIPT = r"[_^](?:\{[\w +,:−-]+\}|[^\W_](?![^\W\d_]))"
+_PARTS = re.compile(rf"(?:{SCRIPT})+|\w[{''.join(_ACCENTS)}]|.")
 
 
 def escaped(text: str) -> str:
@@ -28,7 +28,7 @@ def escaped(text: str) -> str:
 
 
 def _translated(part: str) -> str:
-    if scripts := re.findall(_SCRIPT, part):
+    if scripts := re.findall(SCRIPT, part):
         pieces = [f"{it[0]}{{{_formula(it[1:].strip('{}'))}}}" for it in scripts]
         is_doubled = len({it[0] for it in scripts}) < len(scripts)  # TeX takes one of each.
         return "$" + ("{}" * is_doubled).join(pieces) + "$"

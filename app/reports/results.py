@@ -16,15 +16,12 @@ _TONES = {"refuted": "refuted", "misbehaved": "failed", "undecided": "undecided"
 
 def search_page(result: "SearchResult", replay_command: str = "") -> str:
     best, printer = result.best, Printer(latex=True)
-    curve = best.curve
     return render(
         "search",
         result=result,
         tone=_TONES.get(result.outcome, "none"),
         formulas=[printer(best.statement), *printer.definitions().values()],
-        chart=two_sides("rounds played", curve.rounds, curve.left, curve.right)
-        if curve.rounds
-        else "",
+        chart=two_sides(best.curve.without_its_start()) if best.curve.rounds else "",
         game=game_to_json(result.game),
         command=replay_command,
     )

@@ -1,11 +1,14 @@
 """LaTeX as MathML, which browsers typeset with no script, font file or network."""
 
+import re
 from functools import cache
 from html import unescape
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
+
+from regretcheck.reports.latex import SCRIPT
 
 BREAK_BEFORE = set("≤<=⟹+−∀∃")
 
@@ -22,6 +25,15 @@ def mathml(latex: str) -> Markup:
             pieces.append(Element("math"))
         pieces[-1].append(node)
     return Markup(" ".join(tostring(piece, encoding="unicode") for piece in pieces))
+
+
+def with_scripts(text: str) -> Markup:
+    """Plain text, in which an index such as that of A_t is lowered or raised."""
+    parts = re.split(f"({SCRIPT})", text)
+    for place in range(1, len(parts), 2):
+        tag = Markup("<sub>{}</sub>" if parts[place][0] == "_" else "<sup>{}</sup>")
+        parts[place] = tag.format(parts[place][1:].strip("{}"))
+    return Markup().join(parts)
 
 
 def _compact(node: Element) -> None:

@@ -124,7 +124,7 @@ def test_explain_and_the_reports_speak_of_the_users_paper_alone(checked, tmp_pat
     from regretcheck.reports.erratum import erratum
     from regretcheck.reports.verdicts import verdicts_page
 
-    assert "The parameters are a = " in str(explain(f"{checked.file}:theorem", budget=3))
+    assert "and a = " in str(explain(f"{checked.file}:theorem", budget=3))
     page, source = verdicts_page(checked), erratum(checked)
     assert "A &lt;b&gt;short" in page and "line-2" in page and "lemma-5" not in page
     assert r"50\% of \ensuremath{\backslash}input" in source and "lemma-5" not in source

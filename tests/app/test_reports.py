@@ -8,10 +8,12 @@ from itertools import pairwise
 
 import pytest
 
-from regretcheck import check_learner, search
+from regretcheck import CLAIMS, check_learner, search
 from regretcheck.reports import graph
-from regretcheck.reports.erratum import erratum, escaped
+from regretcheck.reports.erratum import erratum
+from regretcheck.reports.latex import escaped
 from regretcheck.reports.results import conformance_page, search_page
+from regretcheck.reports.story import Story, capitalised
 from regretcheck.reports.typesetting import mathml
 from regretcheck.reports.verdicts import verdicts_page
 
@@ -63,8 +65,11 @@ def test_the_page_is_small_and_self_contained(source, everything):
 
 def test_the_page_opens_with_the_answer(source):
     opening = Page(source[source.index("<body") : source.index("<table")]).text
-    assert re.search(r"Does not hold\s*lemma-2, lemma-5, theorem,", opening)
-    assert "set α = 1" in opening
+    order = (
+        r"has the units of \(GD\)².*set α = 1.*Does not hold\s*Lemma 2, Lemma 5, the final bound"
+    )
+    assert re.search(order, opening, re.DOTALL)
+    assert '"losses"' not in Page(source).text
 
 
 def test_no_repair_is_offered_unless_it_is_proved(everything):
@@ -123,21 +128,54 @@ def test_prose_is_escaped_for_latex():
     assert escaped("my_file 名") == r"my\_file \ensuremath{?}"
 
 
-def test_the_erratum_is_ascii_and_has_every_false_claim(everything):
-    text = erratum(everything)
-    assert text.isascii()
-    assert text.count(r"\subsection*") == sum(
-        f.verdict in ("refuted", "ambiguous") for f in everything
-    )
+@pytest.fixture(scope="module")
+def tex(everything):
+    return erratum(everything)
 
 
-@pytest.mark.full
-def test_the_erratum_compiles(command, tmp_path):
-    assert command("verify", "--latex", tmp_path / "erratum.tex")[0] == 0
+def test_the_erratum_has_every_false_claim_under_the_papers_name(tex, everything):
+    main = tex[: tex.index(r"\appendix")]
+    false = [it for it in everything if it.verdict in ("refuted", "ambiguous")]
+    assert tex.isascii()
+    assert main.count("\n\\head{") == len(false)
+    assert r"\head{Lemma 5}" in main and r"\head{(5.4.7)}" in main
+    assert not re.search(r"lemma-\d|eq-5|\\implies|curvature", main)
+
+
+def test_only_a_quotation_is_called_printed(tex, everything):
+    assert tex.count("As printed") == len(everything.paper.printed)
+    assert {*everything.paper.printed, *everything.paper.names} <= {*CLAIMS}
+
+
+def test_the_table_of_lemma_2_can_be_checked_by_hand(tex):
+    # In round 1, x = 0 and g = −1/20. At η = 4 the expert sees ∇s = ηg, and adds its square.
+    assert "1 & $0 $ & $-0.05 $ & $0.25 $ & $0 $ & $-0.2 $ & $0.04 $" in tex
+
+
+def test_the_appendix_proves_each_repair_and_all_that_it_cites(tex, everything):
+    appendix = tex[tex.index(r"\section{Proofs}") :]
+    heads = set(re.findall(r"\\head\{(.*?)\}", appendix))
+    repairs = {id for it in everything for id in it.claim.repairs}
+    assert {capitalised(everything.paper.name_of(it)) for it in repairs if "." not in it} <= heads
+    assert set(re.findall(r"Lemma P\d+", appendix)) <= heads
+    named = re.findall(r"\\textsf\{([\w-]+)\}", appendix)
+    assert all(rf"\textsf{{{name}}}." in appendix for name in named)
+    assert "'''" not in tex
+
+
+def test_the_papers_cause_is_not_given_when_nothing_is_refuted(everything):
+    open_ = (replace(it, verdict="undecided") if it.counterexample else it for it in everything)
+    assert Story.of(replace(everything, findings=(*open_,))).cause.startswith("Nothing was refuted")
+
+
+@pytest.mark.outside
+def test_the_erratum_compiles_and_its_main_part_has_four_pages(tex, tmp_path):
+    (tmp_path / "erratum.tex").write_text(tex)
     latex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "erratum.tex"]
     log = subprocess.run(latex, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
-    assert (tmp_path / "erratum.pdf").stat().st_size > 0
     assert "Overfull" not in log
+    label = re.search(r"end-of-main-part\}\{\{.*?\}\{(\d+)", (tmp_path / "erratum.aux").read_text())
+    assert int(label[1]) <= 4
 
 
 @pytest.mark.full
