@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Scene:
             raise InputError("this adversary watches an expert, but the learner has no experts()")
         if not -len(self.experts) <= index < len(self.experts):
             raise InputError(f"there is no expert {index}: they are 0..{len(self.experts) - 1}")
-        return self.experts[index]
+        return cast(Array, self.experts[index])
 
 
 # The direction of the next loss's gradient at the domain's middle.
@@ -103,7 +104,10 @@ def _most_harmful(scene: Scene, point: Array) -> Array:
     slopes = directions * max(1 - curvature / 2, 0)
     totals, bend = scene.slopes + slopes, scene.round * curvature
     best = _minimisers(arena, totals, bend)
-    return directions[np.argmax(slopes @ point - ((totals + bend / 2 * best) * best).sum(axis=1))]
+    return cast(
+        Array,
+        directions[np.argmax(slopes @ point - ((totals + bend / 2 * best) * best).sum(axis=1))],
+    )
 
 
 def _minimisers(arena: Arena, slopes: Array, curvature: float) -> Array:

@@ -218,7 +218,7 @@ def _sides(case: Instance | None, arithmetic: Arithmetic) -> dict[str, Any]:
     certified = isinstance(arithmetic, Arb)
     with arithmetic.precision(), np.errstate(all="ignore"):
         left, right = arithmetic.number(case.left), arithmetic.number(case.right)
-        ratio = float(left / right) if right > 0 else math.nan
+        ratio = FLOAT64.number(left / right) if right > 0 else math.nan
         shown = certain_digits(left, FLOAT_DIGITS), certain_digits(right, FLOAT_DIGITS)
         shown = telling_digits(left, right, DIGITS) if certified else shown
         return {

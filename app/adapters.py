@@ -12,7 +12,7 @@ import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -80,7 +80,7 @@ class _TorchStep:
         self._weights.numpy()[:] = point
         self._weights.grad = self._weights.new_tensor(gradient)
         self._optimiser.step()
-        return self._weights.numpy().copy()
+        return cast(Array, self._weights.numpy().copy())
 
 
 class _OptaxStep:
@@ -96,7 +96,7 @@ class _OptaxStep:
 
         with jax.enable_x64():  # JAX may read an array after it has returned, so it gets a copy.
             change, self._state = self._update(gradient.copy(), self._state, point)
-        return point + np.asarray(change)
+        return cast(Array, point + np.asarray(change))
 
 
 @lru_cache(4)

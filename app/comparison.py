@@ -18,7 +18,7 @@ from regretcheck.core.learners.faults import Misbehaved, Unfit
 from regretcheck.core.learners.loading import learner_name, load_learner
 from regretcheck.core.learners.runner import check_fit, layout_for
 from regretcheck.core.learners.stepwise import Factory
-from regretcheck.core.numbers.arithmetic import Arb, Array, Mpmath
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Array, Mpmath
 from regretcheck.core.numbers.digits import certain_digits
 from regretcheck.core.progress import Progress
 from regretcheck.core.runs.curves import (
@@ -56,7 +56,7 @@ class Standing:
 
     @property
     def bound(self) -> float | None:
-        return None if self.guarantee.bound is None else float(self.guarantee.bound)
+        return None if self.guarantee.bound is None else FLOAT64.number(self.guarantee.bound)
 
     @property
     def seconds(self) -> float:

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import INT, Term
@@ -49,7 +49,7 @@ def exactly(term: Term, a: Fraction, *others: Fraction) -> Fraction | int | None
     if (op == "inv" and a == 0) or (op in ("ln", "log2") and a <= 0) or (op == "sqrt" and a < 0):
         raise Undefined(f"{term} is undefined")
     if op in RING:
-        return RING[op](a, *others)
+        return cast(Fraction | int | None, RING[op](a, *others))
     top, bottom = a.as_integer_ratio()
     match op:
         case "real":

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import cast
 
 import numpy as np
 
@@ -75,12 +76,15 @@ class Range:
         for end, is_reached in (self.low, genes < -CLOSED_FROM), (self.high, genes > CLOSED_FROM):
             if end and end.is_closed:
                 inner = np.where(is_reached, self._just_inside(end, evaluate), inner)
-        return inner
+        return cast(Array, inner)
 
     def _just_inside(self, end: End, evaluate: Evaluate) -> Array:
         """An end that depends on the game is rounded, and the value must not fall beyond it."""
         edge = evaluate(end.value)
-        return edge + (1 if end is self.low else -1) * 1e-12 * abs(edge) * bool(symbols(end.value))
+        return cast(
+            Array,
+            edge + (1 if end is self.low else -1) * 1e-12 * abs(edge) * bool(symbols(end.value)),
+        )
 
     def shortened(self, gene: Array, digits: int, evaluate: Evaluate) -> Fraction:
         """The gene's value on one game, with that many digits in its distance from 0 or from a

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
 from functools import cache, partial
+from typing import cast
 
 import numpy as np
 
@@ -67,15 +68,15 @@ class Plans:
 
     @property
     def phases(self) -> int:
-        return self.slopes.shape[1]
+        return int(self.slopes.shape[1])
 
     @property
     def cycle(self) -> int:
-        return self.slopes.shape[2]
+        return int(self.slopes.shape[2])
 
     @property
     def dimension(self) -> int:
-        return self.slopes.shape[3]
+        return int(self.slopes.shape[3])
 
     @property
     def has_sides(self) -> bool:
@@ -140,7 +141,7 @@ class Plans:
         gene = self.scalar(Gene.LAP)[:, None]
         lap = np.where(gene < 1, np.minimum(self.phases * 64 ** (gene + 1), cycles), cycles)
         shares = np.cumsum(np.exp(3 * np.clip(self.lengths, -4, 4)), axis=1)
-        return np.rint(np.rint(lap) * (shares / shares[:, -1:])).astype(np.int64)
+        return cast(Array, np.rint(np.rint(lap) * (shares / shares[:, -1:])).astype(np.int64))
 
     def schedule(self) -> Array:
         """Which loss each round plays: [T] if that is the same in all games, else [N, T]."""
@@ -152,7 +153,7 @@ class Plans:
         phase = np.zeros(within.shape, np.uint8)
         for end in ends.T[:-1]:
             phase += within >= end[:, None]
-        return phase * np.int64(self.cycle) + place
+        return cast(Array, phase * np.int64(self.cycle) + place)
 
 
 def decode(plans: Plans, pins: Pins, needs_curvature: bool = False) -> Batch:
@@ -193,7 +194,7 @@ def _parameters(plans: Plans, pins: Pins, batch: Batch) -> dict[Term, Array]:
 def _constants(plans: Plans, pins: Pins, needs_curvature: bool) -> tuple[Array, ...]:
     def free(gene: Gene) -> Array:
         decades = DECADES * plans.scalar(gene)
-        return 10 ** (decades.clip(-2, 2) if pins.ordinary else decades)
+        return cast(Array, 10 ** (decades.clip(-2, 2) if pins.ordinary else decades))
 
     def pinned(value: Fraction | None, otherwise: Array) -> Array:
         return otherwise if value is None else np.full(len(plans), float(value))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -78,7 +79,7 @@ class Scorer:
             over_points = (3e-8 if self.long else 3e-7) * (in_C in self._spoken_of)
             a_round += experts * (width + 1) * (1e-8 + over_points)
         if self.batched:
-            return 1e-6 + rounds * a_round + 5e-8 * plans.slopes[0].size
+            return 1e-6 + rounds * a_round + 5e-8 * int(plans.slopes[0].size)
         return 1e-3 * (1 + 2 * self.target.needs_record) + rounds * a_round
 
     @cached_property
@@ -99,13 +100,13 @@ class Scorer:
             it.label[0] for it in self._spoken_of if it is G_inf or it in algorithm.plan.timed
         }
         runs = (play() for play in in_parts(batch, algorithm, wanted, record))
-        scored = [np.broadcast_arrays(self._screened(Model.of(run)), run.regret) for run in runs]
+        scored = [np.broadcast_arrays(self._screened(Model.of(run)), run.regrets) for run in runs]
         margins, regrets = np.concatenate(scored, axis=1)
         # NaN comes from an overflow, or from an equation with no value. One game tells which.
         stopped = np.flatnonzero(np.isnan(regrets) & (margins != NO_MARGIN))
         for n in stopped[:1] if not in_lanes(algorithm, batch.domain) else ():
             margins[n] = self._alone(plans, batch, n)
-        return margins
+        return cast(Array, margins)
 
     def _screened(self, model: Model) -> Array:
         statement, is_worth_it = self.target.conditional, self.long and self.target.needs_record

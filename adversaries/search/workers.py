@@ -9,7 +9,7 @@ from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
 from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import cloudpickle
 import loky
@@ -133,7 +133,7 @@ def _run_packed(packed: bytes, task: Task) -> Harvest:
 
 @lru_cache(maxsize=4)
 def _unpack(packed: bytes) -> Scorer:
-    return cloudpickle.loads(packed)
+    return cast(Scorer, cloudpickle.loads(packed))
 
 
 def _pack(scorer: Scorer) -> bytes:

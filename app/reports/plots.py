@@ -1,5 +1,7 @@
 """Figures, drawn with no display and no global state."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -40,9 +42,11 @@ LOOKS = {
 _OTHER_COLOURS = INK, "#8c564b", "#17becf", "#bcbd22", "#9467bd", "#d62728"
 
 
-def own_style(settings: dict[str, Any] | None = None) -> Any:
+@contextmanager
+def own_style(settings: dict[str, Any] | None = None) -> Iterator[None]:
     """A context in which the user's matplotlibrc has no say, since it may ask for LaTeX."""
-    return style.context(["default", settings or {}])
+    with style.context(["default", settings or {}]):
+        yield
 
 
 def look(name: str) -> dict[str, Any]:

@@ -109,7 +109,7 @@ def _register() -> None:
     from numba.core.compiler import Compiler
     from numba.extending import overload
 
-    class Restricted(Compiler):
+    class Restricted(Compiler):  # type: ignore[misc]
         """Declares that arguments do not overlap, as `restrict` does in C."""
 
         def define_pipelines(self) -> Any:

@@ -4,6 +4,8 @@ On the unit ball, the point nearest to z in the norm of diag(a) is xⱼ = zⱼ/(
 least multiplier μ ≥ 0 that gives ‖x‖ ≤ 1.
 """
 
+from typing import cast
+
 from flint import arb
 
 from regretcheck.core.compiler.jit import inlined, kernel, on_floats
@@ -92,9 +94,9 @@ def _enclose_multiplier(z: Array, a: Array) -> arb:
         return arb.nan()
     if _squared_norm(z, a, arb(0))[0] <= 1:
         return arb(0)
-    mu = _newton([x.mid() for x in z], [weight.mid() for weight in a])
-    squared, slope = _squared_norm(z, a, mu)
-    width = (squared.rad() + abs(squared.mid() - 1) + roundoff(mu)) / (2 * slope.mid())
+    mu = cast(arb, _newton([x.mid() for x in z], [weight.mid() for weight in a]))
+    squared, slope = cast(tuple[arb, arb], _squared_norm(z, a, mu))
+    width = (squared.rad() + abs(squared.mid() - 1) + cast(arb, roundoff(mu))) / (2 * slope.mid())
     for attempt in range(12):
         width = (width * (arb(9) / 8 if attempt < 2 else 4)).mid()
         low, high = (mu - width).mid().max(0).mid(), (mu + width).mid()

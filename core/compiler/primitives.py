@@ -5,6 +5,7 @@ Outside its domain each gives NaN, which stands for an unknown number.
 
 import math
 from collections.abc import Callable
+from typing import cast
 
 import mpmath
 from flint import arb, ctx
@@ -67,13 +68,13 @@ def log2(x: Number) -> Number:
 
 @on_floats(lambda x: 2.0**x)
 def pow2(x: Number) -> Number:
-    return 2**x
+    return cast(Number, 2**x)
 
 
 @on_floats(lambda b, n: b**n if b > 0 or (b == 0 and n >= 0) else math.nan)
 def power(b: Number, n: Number) -> Number:
     if b > 0 or (b == 0 and n >= 0):
-        return b**n
+        return cast(Number, b**n)
     return _outside(b, b < 0 or b == 0, "it raises a number that is not positive to a power")
 
 
@@ -84,12 +85,12 @@ def ceil(x: Number) -> Number:
 
 @on_floats(lambda a, b: a if a > b or a != a else b)
 def maximum(a: Number, b: Number) -> Number:
-    return a.max(b) if type(a) is arb else a if a > b or a != a else b
+    return a.max(cast(arb, b)) if type(a) is arb else a if a > b or a != a else b
 
 
 @on_floats(lambda a, b: a if a < b or a != a else b)
 def minimum(a: Number, b: Number) -> Number:
-    return a.min(b) if type(a) is arb else a if a < b or a != a else b
+    return a.min(cast(arb, b)) if type(a) is arb else a if a < b or a != a else b
 
 
 def _float_quotient(a: float, b: float) -> float:
@@ -141,7 +142,8 @@ def _clip_float(x: float, lower: float, upper: float) -> float:
 @on_floats(_clip_float)
 def clip(x: Number, lower: Number, upper: Number) -> Number:
     if type(x) is arb and not lower <= x <= upper:
-        return upper if x >= upper else lower if x <= lower else x.max(lower).min(upper)
+        low, high = cast("tuple[arb, arb]", (lower, upper))
+        return high if x >= high else low if x <= low else x.max(low).min(high)
     return lower if x < lower else upper if x > upper else x
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from platformdirs import user_cache_path
 
@@ -108,7 +108,7 @@ def compiled_source(source: str, *given: tuple[str, Any]) -> Callable[..., Calla
     @cache
     def function(called: str, in_floats: bool = True) -> Callable[..., Any]:
         if not in_floats:
-            return getattr(module, called)
+            return cast(Callable[..., Any], getattr(module, called))
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("x", encoding="utf-8") as file:

@@ -7,6 +7,7 @@ bound here is about those numbers, with the rounding of its own computation allo
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -85,7 +86,7 @@ def _best_fixed_point(a: Matrix, b: Array, lam: float, R: float) -> Array:
         moved = ahead - (curvature(ahead) + lam * ahead - pull) / smoothness
         moved *= inside / max(np.linalg.norm(moved), inside)
         if np.linalg.norm(moved - ahead) <= 4 * EPSILON * np.linalg.norm(moved):
-            return moved
+            return cast(Array, moved)
         u, ahead = moved, moved + (root - 1) / (root + 1) * (moved - u)
     return u
 
@@ -94,7 +95,7 @@ def _mean_outer_product(a: Matrix) -> Callable[[Array], Array]:
     """x ↦ AᵀAx/T. The d×d matrix is formed only if it is no larger than the data."""
     T, d = a.shape
     if d * d <= a.size:
-        return (_dense(a.T @ a) / T).__matmul__
+        return cast(Callable[[Array], Array], (_dense(a.T @ a) / T).__matmul__)
     return lambda x: a.T @ (a @ x) / T
 
 
@@ -147,8 +148,8 @@ def _scaled_targets(b: Array) -> tuple[Array, str]:
 
 def _row_squares(a: Matrix) -> Array:
     if isinstance(a, np.ndarray):
-        return np.einsum("tj,tj->t", a, a)
-    return a.power(2) @ np.ones(a.shape[1])
+        return cast(Array, np.einsum("tj,tj->t", a, a))
+    return cast(Array, a.power(2) @ np.ones(a.shape[1]))
 
 
 def _dense(a: Matrix) -> Array:

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -44,8 +45,8 @@ class Table:
     def missing(self, column: int) -> Array:
         cells = self.cells[column]
         if _holds_numbers(cells):
-            return cells.isna().to_numpy()
-        return self.texts(column).isin(MISSING).to_numpy()
+            return cast(Array, cells.isna().to_numpy())
+        return cast(Array, self.texts(column).isin(MISSING).to_numpy())
 
     def texts(self, column: int) -> pd.Series:
         return self.cells[column].astype(object).fillna("").astype(str).str.strip()

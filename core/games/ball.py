@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 import flint
 import numpy as np
@@ -82,7 +82,7 @@ class Balls(NamedTuple):
         return np.where(inside, arithmetic.array(free), edge)
 
     def steepest(self, z: Array, c: Array, root: Callable[[Array], Array]) -> Array:
-        return (1 - c * self.radius[..., None]) * root(1 / row_dots(z, z))
+        return cast(Array, (1 - c * self.radius[..., None]) * root(1 / row_dots(z, z)))
 
     def largest_gradients(self, curvature: Array, linear: Array) -> tuple[Array, Array]:
         return row_squares(curvature * self.center + linear), curvature[:, 0] * self.radius
@@ -134,7 +134,7 @@ class Ball(Domain):
 
     def farthest(self, direction: ArrayLike) -> Array:
         (center, radii), vector = self._in_floats[0], self._vector(direction)
-        return center + radii * (vector / (math.hypot(*vector) or 1))
+        return cast(Array, center + radii * (vector / (math.hypot(*vector) or 1)))
 
 
 class _Region(Bounded):
@@ -147,12 +147,12 @@ class _Region(Bounded):
         super().__init__(arithmetic, rows[:, 0], rows[:, 1])
 
     def meets(self, centres: Array, radii: Array) -> Array:
-        return (np.maximum(abs(centres) - radii, 0) ** 2).sum(axis=-1) <= 1 + 1e-9
+        return cast(Array, (np.maximum(abs(centres) - radii, 0) ** 2).sum(axis=-1) <= 1 + 1e-9)
 
     def place(self, y: Array) -> Array:
         exact = self.arithmetic.array(y)
         length = self.arithmetic.sqrt((exact * exact).sum(axis=-1, keepdims=True))
-        return self.middle + self.half * exact / self.arithmetic.maximum(length, 1)
+        return cast(Array, self.middle + self.half * exact / self.arithmetic.maximum(length, 1))
 
     def peak(self, gap: Quadratic) -> Array:
         (a, b, _), _ = gap.scaled()
@@ -162,15 +162,17 @@ class _Region(Bounded):
         top = np.arange(self.dimension) == a.argmax(axis=-1, keepdims=True)
         rest = np.sqrt(np.maximum(1 - (y * y * ~top).sum(axis=-1, keepdims=True), 0))
         y = np.where(top & (a > 0), np.copysign(rest, b), y)
-        return y * np.where((y * y).sum(axis=-1, keepdims=True) > 1 - 1e-9, 1 + 1e-8, 1)
+        return cast(
+            Array, y * np.where((y * y).sum(axis=-1, keepdims=True) > 1 - 1e-9, 1 + 1e-8, 1)
+        )
 
     def ceiling(self, gap: Quadratic) -> Array:
         numbers, ((a, b, _), size) = self.arithmetic, gap.scaled()
         mu = numbers.array(self._multiplier(a, b)) * size
-        room = np.where(mu - gap.a > 0, mu - gap.a, numbers.number(np.nan))
+        room = np.where(mu - gap.a > 0, mu - gap.a, numbers.array(np.nan))
         dual = mu[..., 0] + (gap.b * gap.b / (4 * room)).sum(axis=-1)
         # With all aⱼ raised to the largest, no float enters. That decides a tie in exact numbers.
-        largest = np.frompyfunc(flint.arb.max, 2, 1).reduce(gap.a, axis=-1)
+        largest = np.asarray(np.frompyfunc(flint.arb.max, 2, 1).reduce(gap.a, axis=-1))
         radial = self._over_interval(largest, numbers.root((gap.b * gap.b).sum(axis=-1)))
         return gap.c[..., 0] + np.where(dual < radial, dual, radial)
 
@@ -184,4 +186,4 @@ class _Region(Bounded):
             y = b / (2 * (least + np.exp(middle) - a))
             outside = (y * y).sum(axis=-1, keepdims=True) > 1
             low, high = np.where(outside, middle, low), np.where(outside, high, middle)
-        return least + np.exp(high)
+        return cast(Array, least + np.exp(high))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,7 +44,7 @@ class Boxes(NamedTuple):
 
     @property
     def middle(self) -> Array:
-        return (self.lower + self.upper) / 2
+        return cast(Array, (self.lower + self.upper) / 2)
 
     @staticmethod
     def about(middle: Array, half_sides: Array, radius: Array) -> Shape:
@@ -131,7 +131,7 @@ class Box(Domain):
 
     def farthest(self, direction: ArrayLike) -> Array:
         lower, upper = self._in_floats[0]
-        return np.where(self._vector(direction) > 0, upper, lower)
+        return cast(Array, np.where(self._vector(direction) > 0, upper, lower))
 
     def _sides(self) -> Iterable[tuple[Fraction, Fraction]]:
         return zip(self.lower, self.upper, strict=True)
@@ -145,7 +145,7 @@ class _Region(Bounded):
 
     def place(self, y: Array) -> Array:
         share = self.arithmetic.array((np.clip(y, -1, 1) + 1) / 2)
-        return (1 - share) * self._lower + share * self._upper  # exact at a corner
+        return cast(Array, (1 - share) * self._lower + share * self._upper)  # exact at a corner
 
     def peak(self, gap: Quadratic) -> Array:
         size = abs(gap.a) + abs(gap.b)  # Each coordinate is a problem of its own.
@@ -154,4 +154,4 @@ class _Region(Bounded):
         return np.where(a < 0, np.clip(-b / (2 * a), -1, 1), np.where(b > 0, 1, -1))
 
     def ceiling(self, gap: Quadratic) -> Array:
-        return gap.c[..., 0] + self._over_interval(gap.a, abs(gap.b)).sum(axis=-1)
+        return cast(Array, gap.c[..., 0] + self._over_interval(gap.a, abs(gap.b)).sum(axis=-1))

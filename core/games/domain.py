@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -141,7 +141,7 @@ class Domain(ABC):
             compiled(in_matrix)(nearest, self._matrix(weights), rows, workspace)
             return nearest
         if kernel is None:
-            return np.minimum(np.maximum(nearest, rows[0]), rows[1])
+            return cast(Array, np.minimum(np.maximum(nearest, rows[0]), rows[1]))
         metric = np.ones(self.dimension) if weights is None else self._vector(weights)
         if metric.min() < 0:
             raise InputError("the weights of a projection must not be negative")
@@ -197,7 +197,7 @@ class Domain(ABC):
         symmetric = (matrix + matrix.T) / (2 * abs(matrix).max() or 1)  # It gives the same norm.
         if not (np.isfinite(symmetric).all() and np.linalg.eigvalsh(symmetric)[0] > 0):
             raise InputError("the matrix of a projection must be positive definite")
-        return symmetric
+        return cast(Array, symmetric)
 
     def _exact(self, point: Iterable[Exact]) -> Point:
         exact = exact_point(point, "the point")
@@ -234,12 +234,12 @@ def point_text(point: Point) -> Math:
 
 
 def row_dots(a: Array, b: Array) -> Array:
-    return np.einsum("...j,...j->...", a, b)
+    return cast(Array, np.einsum("...j,...j->...", a, b))
 
 
 def longest_step(zz: Array, zh: Array, hh: Array, root: Callable[[Array], Array]) -> Array:
     """The largest s with ‖h + s·z‖ ≤ 1, from the inner products of h and z."""
-    return (root(np.maximum(zh**2 + zz * (1 - hh), 0)) - zh) / zz
+    return cast(Array, (root(np.maximum(zh**2 + zz * (1 - hh), 0)) - zh) / zz)
 
 
 def squared_norm(vector: Iterable[Fraction]) -> Fraction:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class Frame:
     @cached_property
     def origin(self) -> Array:
         lower, upper = self.domain.bounds()
-        return np.minimum(np.maximum(0 * self.D, lower), upper)
+        return cast(Array, np.minimum(np.maximum(0 * self.D, lower), upper))
 
     @cached_property
     def shape(self) -> Shape:
@@ -63,7 +63,7 @@ class Frame:
 
     @property
     def dimension(self) -> int:
-        return self.origin.shape[-1]
+        return int(self.origin.shape[-1])
 
     @property
     def games(self) -> tuple[int, ...]:

@@ -137,7 +137,7 @@ class Game:
 
 
 def _overshoot(squared: Fraction, extra: Fraction, limit: Fraction, name: str) -> str:
-    root = ends(Arb(64).sqrt(squared))[1]
+    root = ends(Arb(64).sqrt(np.array([squared]))[0])[1]
     room = limit - extra
     # This form of √a + b − limit keeps its digits when the limit is only just broken.
     excess = (squared - room**2) / (root + room) if room > 0 else root - room

@@ -5,7 +5,7 @@ arithmetic. So a poor choice can miss a violation, but never invent one.
 """
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Region(ABC):
 
     @property
     def dimension(self) -> int:
-        return self.middle.shape[-1]
+        return int(self.middle.shape[-1])
 
     def samples(self) -> Array:
         """The middle, and the extremes along a few directions."""
@@ -48,7 +48,7 @@ class Region(ABC):
     def locate(self, points: Array) -> Array:
         """About the y of these points."""
         offsets = (points - self.middle) / np.where(self.half > 0, self.half, 1)
-        return np.nan_to_num(offsets.astype(float))
+        return cast(Array, np.nan_to_num(offsets.astype(float)))
 
     @abstractmethod
     def place(self, y: Array) -> Array:
@@ -102,5 +102,8 @@ class Space(Region):
 
     def ceiling(self, gap: Quadratic) -> Array:
         a, b, c = gap
-        flat = np.where((a <= 0) & (b == 0), b, self.arithmetic.number(np.nan))
-        return c[..., 0] + np.where(a < 0, -b * b / np.where(a < 0, 4 * a, 1), flat).sum(axis=-1)
+        flat = np.where((a <= 0) & (b == 0), b, self.arithmetic.array(np.nan))
+        return cast(
+            Array,
+            c[..., 0] + np.where(a < 0, -b * b / np.where(a < 0, 4 * a, 1), flat).sum(axis=-1),
+        )

@@ -1,5 +1,7 @@
 """Which loss each round plays, for any span of rounds, without expanding the repeats."""
 
+from typing import cast
+
 import numpy as np
 
 from regretcheck.core.games.losses import Block
@@ -38,5 +40,5 @@ class Schedule:
             entry = np.searchsorted(self._start, position, side="right") - 1
             loss = self._loss[entry]
             if loss.min() >= 0:
-                return loss
+                return cast(Array, loss)
             position = self._target[entry] + (position - self._start[entry]) % self._period[entry]

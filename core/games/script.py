@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -122,7 +123,7 @@ class Script:
         if self.rows.dtype != object:
             return (self.counts[..., None, :] @ self._floats)[..., 0, :]
         sums = [sum_rows(to_flint(self.rows[it]) * self.counts[it, None]) for it in self._slices()]
-        return self._quick_frame.table(sum_rows(np.array(sums))[None])[0]
+        return cast(Array, self._quick_frame.table(sum_rows(np.array(sums))[None])[0])
 
     @cached_property
     def _quick_frame(self) -> Frame:

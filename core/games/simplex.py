@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -97,7 +97,7 @@ class Simplices(NamedTuple):
 
     @property
     def _dimension(self) -> int:
-        return self.corner.shape[-1]
+        return int(self.corner.shape[-1])
 
 
 @dataclass(frozen=True, init=False)
@@ -134,7 +134,7 @@ class Simplex(Domain):
         return tuple(map(Fraction, _nearest(np.array(self._exact(point)), np.array([1], object))))
 
     def farthest(self, direction: ArrayLike) -> Array:
-        return 1.0 * (np.arange(self.dimension) == self._vector(direction).argmax())
+        return cast(Array, 1.0 * (np.arange(self.dimension) == self._vector(direction).argmax()))
 
     def with_points(self, change: Callable[[Point], Iterable[Exact]]) -> Domain:
         return Simplex(len([*change(self.middle)]))
@@ -145,7 +145,7 @@ def _nearest(z: Array, total: Array) -> Array:
     z = z - z.max(axis=-1, keepdims=True)
     sums = -np.sort(-z, axis=-1).cumsum(axis=-1)
     level = ((sums - total) / np.arange(1, z.shape[-1] + 1)).max(axis=-1, keepdims=True)
-    return np.maximum(z - level, 0 * total)
+    return cast(Array, np.maximum(z - level, 0 * total))
 
 
 @kernel
@@ -260,7 +260,7 @@ def onto_simplex(x: Array, A: Array, rows: Array, workspace: Array) -> None:
 
 @inlined
 def _sum(values: Array, count: int) -> Number:
-    total = values[0]
+    total: Number = values[0]
     for n in range(1, count):
         total += values[n]
     return total
@@ -277,11 +277,13 @@ class _Region(Bounded):
         self._corner = arithmetic.array(lower)
 
     def meets(self, centres: Array, radii: Array) -> Array:
-        return abs(centres.sum(axis=-1) + self.dimension - 2) <= radii.sum() + 1e-9
+        return cast(Array, abs(centres.sum(axis=-1) + self.dimension - 2) <= radii.sum() + 1e-9)
 
     def place(self, y: Array) -> Array:
         shares = self.arithmetic.array(_nearest(np.clip(y + 1, -4, 4) / 2, np.ones(1)))
-        return self._corner + 2 * self.half * (shares / shares.sum(axis=-1, keepdims=True))
+        return cast(
+            Array, self._corner + 2 * self.half * (shares / shares.sum(axis=-1, keepdims=True))
+        )
 
     def peak(self, gap: Quadratic) -> Array:
         """At the best μ, the coordinates that are about to fall give way one after another."""
@@ -289,13 +291,13 @@ class _Region(Bounded):
         more, less = (self._favourites(a, b - mu) for mu in self._multipliers(a, b))
         missing = 2 - self.dimension - less.sum(axis=-1, keepdims=True)
         room = more - less
-        return less + np.clip(missing - (room.cumsum(axis=-1) - room), 0, room)
+        return cast(Array, less + np.clip(missing - (room.cumsum(axis=-1) - room), 0, room))
 
     def ceiling(self, gap: Quadratic) -> Array:
         (a, b, _), size = gap.scaled()
         mu = self.arithmetic.array(self._multipliers(a, b)[1]) * size
         most = self._over_interval(gap.a, abs(gap.b - mu)).sum(axis=-1)
-        return gap.c[..., 0] + mu[..., 0] * (2 - self.dimension) + most
+        return cast(Array, gap.c[..., 0] + mu[..., 0] * (2 - self.dimension) + most)
 
     @staticmethod
     def _favourites(a: Array, b: Array) -> Array:

@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.learners.kinds import declared_kinds
@@ -216,7 +216,7 @@ def _import(path: Path, attribute: str) -> Factory:
         near = get_close_matches(attribute, [key for key in names if callable(names[key])], n=1)
         hint = f": did you mean {near[0]!r}?" if near else ""
         raise InputError(f"{path.name} defines no class or function {attribute!r}{hint}")
-    return names[attribute]
+    return cast(Factory, names[attribute])
 
 
 def _names_in(path: Path) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -164,7 +164,7 @@ class Runner:
         if before is not None and self._has_stopped():
             self._find_stop(before, table, schedule, u)
         self.rounds += schedule.shape[-1]
-        return regrets if self.frame.games else regrets[0]
+        return cast(Number, regrets if self.frame.games else regrets[0])
 
     def _play(
         self, table: Array, schedule: Array, u: Array, history: Array | None, done: int
@@ -299,7 +299,7 @@ class Runner:
     def position(self, y: Array) -> Array:
         """Points in the game's units."""
         with self.arithmetic.precision():
-            return self.origin + self.D * y
+            return cast(Array, self.origin + self.D * y)
 
     def value(self, slot: Slot, memory: Array) -> Array:
         """A slot's numbers in the game's units, from `now` or from rows of a history."""

@@ -27,7 +27,7 @@ def parcel(payload: object) -> bytes:
     return buffer.getvalue()
 
 
-class _Pickler(cloudpickle.Pickler):
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         """A function under `functools.cache` would be sent by its name."""
         if isinstance(value, _CACHED) and _is_own(sys.modules.get(value.__module__)):

@@ -5,6 +5,7 @@ FLINT's rationals are ten times as quick as Python's, and cancel long numbers in
 
 from collections.abc import Callable
 from fractions import Fraction
+from typing import cast
 
 import numpy as np
 from flint import fmpq
@@ -26,5 +27,5 @@ def rows_at_once(width: int) -> int:
 def sum_rows(rows: Array) -> Array:
     """In halves, so that unlike denominators meet as late as they can."""
     if len(rows) <= 64:
-        return rows.sum(axis=0)
+        return cast(Array, rows.sum(axis=0))
     return sum_rows(rows[: len(rows) // 2]) + sum_rows(rows[len(rows) // 2 :])

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import flint
 
-from regretcheck.core.numbers.arithmetic import Number, ends
+from regretcheck.core.numbers.arithmetic import Arb, Number, ends
 
 LARGEST_EXPONENT = 2**18
 
@@ -17,7 +17,7 @@ def certain_digits(number: Number, most: int = 10) -> str:
     Where not one digit is certain, as for a ball around 0, this gives the midpoint ± the radius.
     """
     if not _is_writable(number):  # With a radius, and without writing out one like exp(1e30).
-        return str(flint.arb(number).str(most))
+        return str(Arb(64).number(number).str(most))
     low, high = ends(number)
     for digits in range(most, 0, -1):
         if (rounded := _rounded(low, digits)) == _rounded(high, digits):

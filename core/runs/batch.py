@@ -67,7 +67,7 @@ def play_batch(
 
     def outcomes(play: Callable[[], Run]) -> tuple[Array, Array | None]:
         run = play()
-        return run.regret, run.final.get("v")
+        return run.regrets, run.final.get("v")
 
     parts = in_parts(batch, algorithm, wanted={"v"}, least=threads)
     if threads == 1 or len(parts) == 1:

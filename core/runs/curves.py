@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from regretcheck.core.learners.referee import Refereed
 from regretcheck.core.learners.runner import Runner
 from regretcheck.core.learners.showing import latest
 from regretcheck.core.learners.stepwise import Factory
-from regretcheck.core.numbers.arithmetic import FLOAT64, Array, Number
+from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.core.numbers.precision import PrecisionLost
 from regretcheck.core.progress import Progress
 from regretcheck.core.runs.estimate import MARGIN
@@ -26,7 +26,7 @@ from regretcheck.proofs.algorithms.algorithm import Algorithm
 POINTS = 200
 
 # From a play to its gradient and its regret.
-Round = Callable[[Array], tuple[Array, Number]]
+Round = Callable[[Array], tuple[Array, Any]]  # a gradient, and a regret in floats
 
 
 class Course(Protocol):
@@ -52,7 +52,7 @@ class GameCourse:
 
     def prepare(self, runner: Runner, start: int, stop: int) -> Callable[[], float]:
         schedule = self.script.between(start, stop)
-        return lambda: runner.advance(self._table, schedule, self.comparator)
+        return lambda: FLOAT64.number(runner.advance(self._table, schedule, self.comparator))
 
     def losses(self, start: int, stop: int) -> Iterator[Round]:
         def loss(row: Array) -> Round:

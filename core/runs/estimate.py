@@ -7,10 +7,11 @@ from fractions import Fraction
 from itertools import repeat
 
 import numpy as np
+from flint import arb
 
 from regretcheck.core.games.script import Script
 from regretcheck.core.learners.runner import Noise, Runner
-from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array, Number, ends
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array, ends
 from regretcheck.core.numbers.precision import PrecisionLost
 from regretcheck.core.progress import Progress
 from regretcheck.proofs.algorithms.algorithm import Algorithm
@@ -21,7 +22,7 @@ MARGIN = 16
 
 def estimate_regret(
     script: Script, algorithm: Algorithm, arithmetic: Arithmetic, progress: Progress | None = None
-) -> Number:
+) -> arb:
     """A ball about the regret, from a run in float64 or mpmath. It is an estimate and no proof.
 
     Three twins play beside the run. Their losses are off by a few roundings, and after each stretch
@@ -47,7 +48,7 @@ def estimate_regret(
     error = MARGIN * spread + (runs[0].summed + 4 * script.scale) * epsilon
     unit, balls = script.frame.G[0] * script.frame.D[0], Arb(arithmetic.bits + 64)
     with balls.precision():
-        low, high = balls.array([(regret - error) * unit, (regret + error) * unit])
+        low, high = balls.number((regret - error) * unit), balls.number((regret + error) * unit)
         return low.union(high)
 
 

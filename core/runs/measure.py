@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_UP, Context, Decimal
 from fractions import Fraction
 from math import log10
+from typing import cast
+
+from flint import arb
 
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.script import Script
 from regretcheck.core.learners.loading import learner_name
 from regretcheck.core.learners.runner import check_fit, layout_for
 from regretcheck.core.learners.stepwise import Factory
-from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Mpmath, Number, ends
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Mpmath, ends
 from regretcheck.core.numbers.digits import certain_digits
 from regretcheck.core.numbers.precision import FIRST_BITS, PrecisionLost, with_rising_precision
 from regretcheck.core.progress import Progress
@@ -33,7 +36,7 @@ GOOD_ESTIMATE = 20
 ARB_SPARE, MPMATH_SPARE = 8192, 2048
 
 # A ball about the regret, and the arithmetic that gave it.
-Answer = tuple[Number, Arithmetic]
+Answer = tuple[arb, Arithmetic]
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,8 @@ class Measurement:
 
     game: Game
     learner: str
-    # An Arb ball. It is proved to hold the regret if `certified`, and else estimated to.
-    enclosure: Number
+    # It is proved to hold the regret if `certified`, and else estimated to.
+    enclosure: arb
     certified: bool
     # What the answer came from.
     arithmetic: Arithmetic
@@ -82,14 +85,15 @@ def measure(
     if bits is not None and not 8 <= bits <= MAX_ACCURACY:
         raise InputError(f"bits must be from 8 to {MAX_ACCURACY}, not {bits}")
     script, accuracy = Script.of_game(game), bits or FLOAT64.bits
-    arithmetic: Arithmetic = Arb(accuracy + FIRST_BITS)
+    balls = Arb(accuracy + FIRST_BITS)
+    arithmetic: Arithmetic = balls
     if isinstance(learner, Algorithm):
         check_fit(learner, script.frame)
         regret, arithmetic = _Methods(script, learner, progress).best(bits)
         if watch:  # The game is played once more, in the arithmetic that settled it.
             play_script(script, learner, arithmetic, False, progress, watch)
     else:
-        regret = play_program(script, learner, arithmetic, False, progress, watch).regret
+        regret = balls.number(play_program(script, learner, balls, False, progress, watch).regret)
     digits = int(accuracy * log10(2))
     return Measurement(
         game,
@@ -97,7 +101,7 @@ def measure(
         regret,
         isinstance(arithmetic, Arb),
         arithmetic,
-        _comparator(script, Arb(accuracy + FIRST_BITS), digits),
+        _comparator(script, balls, digits),
         not isinstance(learner, Algorithm),
         digits,
     )
@@ -136,7 +140,7 @@ class _Methods:
             "takes long: to spend that time, ask for an accuracy, such as --bits 20"
         )
 
-    def _in_floats(self) -> Number | None:
+    def _in_floats(self) -> arb | None:
         with suppress(PrecisionLost):
             if self.script.fits_floats:
                 return estimate_regret(self.script, self.learner, FLOAT64, self.progress)
@@ -144,7 +148,8 @@ class _Methods:
 
     def _enclosed(self, bits: int) -> Answer | None:
         def attempt(balls: Arb) -> Answer:
-            return play_script(self.script, self.learner, balls, False, self.progress).regret, balls
+            run = play_script(self.script, self.learner, balls, False, self.progress)
+            return balls.number(run.regret), balls
 
         return None if self.learner.full_matrix else self._rising(attempt, bits, ARB_SPARE)
 
@@ -164,13 +169,13 @@ class _Methods:
             return with_rising_precision(sharp, max(FIRST_BITS, bits + 64), bits + spare)
         return None
 
-    def _is_sharp(self, regret: Number, bits: int, zero: int) -> bool:
+    def _is_sharp(self, regret: arb, bits: int, zero: int) -> bool:
         """Whether that many bits are known, or the regret is 0 to `zero` bits of its scale."""
         if not regret.is_finite():
             return False
         (low, high), frame = ends(regret), self.script.frame
         if low <= 0 <= high:
-            return high - low <= self.script.scale * frame.G[0] * frame.D[0] / 2**zero
+            return cast(bool, high - low <= self.script.scale * frame.G[0] * frame.D[0] / 2**zero)
         return high - low <= abs(low) * Fraction(1, 2**bits)
 
 

@@ -8,7 +8,7 @@ from regretcheck.core.learners.loading import load_learner
 from regretcheck.core.learners.runner import Runner, check_fit
 from regretcheck.core.learners.showing import latest, recorded
 from regretcheck.core.learners.stepwise import Factory
-from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array, Number
 from regretcheck.core.numbers.precision import PrecisionLost
 from regretcheck.core.progress import Progress
 from regretcheck.core.runs.run import Deferred, Run, Watcher, recorded_losses
@@ -87,7 +87,8 @@ def play_algorithm(
             f"a record of this game would hold {T * runner.layout.recorded:,} numbers: "
             f"the limit is {MAX_RECORDED:,}"
         )
-    history, regret = runner.history(T) if record else None, 0
+    history = runner.history(T) if record else None
+    regret: Number = 0
     with arithmetic.precision(), np.errstate(all="ignore"):
         table, u = script.table(arithmetic), script.comparator(arithmetic)
         for done, schedule in script.stretches(runner.stretch if games <= (1,) else T):

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
+import numpy as np
+
 from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.games.script import Script
 from regretcheck.core.numbers.arithmetic import Arithmetic, Array, Number
@@ -38,6 +40,11 @@ class Run:
     def game(self) -> Game | Problem | None:
         """A `Problem` where the losses were given as float arrays."""
         return self.script.source
+
+    @property
+    def regrets(self) -> Array:
+        """One for each game of a batch."""
+        return np.asarray(self.regret)
 
     @property
     def transcript(self) -> bool:

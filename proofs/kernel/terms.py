@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import count
-from typing import Any, NoReturn, TypeAlias, final
+from typing import Any, NoReturn, TypeAlias, cast, final
 from weakref import WeakValueDictionary
 
 Sort: TypeAlias = "str | tuple[Sort, Sort]"  # a pair is a function: (argument, result)
@@ -136,11 +136,11 @@ def _sort_of(op: str, args: tuple[Term, ...], label: Any) -> Sort:
     match op, sorts, label:
         case "number", (), (value, sort) if type(value) is Fraction:
             if sort == REAL or (sort == INT and value.denominator == 1):
-                return sort
+                return cast(Sort, sort)
         case "symbol" | "variable", (), (str(), sort) if _is_sort(sort):
-            return sort
+            return cast(Sort, sort)
         case "bound", (), (int(index), sort) if index >= 0 and _is_sort(sort):
-            return sort
+            return cast(Sort, sort)
         case "lambda", (result,), sort if _is_sort(sort):
             if all(kind == sort for index, kind in args[0].loose if index == 0):
                 return sort, result
@@ -170,7 +170,7 @@ def _operate(op: str, *operands: Any) -> Term:
         x.sort in (INT, REAL) if type(x) is Term else type(x) in (int, Fraction) for x in (a, b)
     ):
         if op == "pow" and type(b) is int and b >= 1:
-            return a if b == 1 else a ** (b - 1) * a
+            return cast(Term, a if b == 1 else a ** (b - 1) * a)
         if op not in ("pow", "abs"):
             return (
                 Term(op, a) if op == "neg" else quotient(a, b) if op == "div" else binary(op, a, b)
@@ -187,7 +187,7 @@ def binary(op: str, left: Operand, right: Operand) -> Term:
 
 def quotient(top: Operand, bottom: Operand) -> Term:
     if not isinstance(bottom, Term):
-        return coerce(top) * (1 / coerce(bottom).label[0])
+        return cast(Term, coerce(top) * (1 / coerce(bottom).label[0]))
     inverse = Term("inv", coerce(bottom))
     return inverse if type(top) is int and top == 1 else coerce(top) * inverse
 

@@ -172,7 +172,7 @@ class Routine(Draft):
             if gap and gap.keys() - {None} == wanted.keys() - {None} != set():
                 (ratio, *others) = {wanted[it] / gap[it] for it in gap if it is not None}
                 slack = wanted.get(None, 0) - ratio * gap.get(None, 0)
-                if ratio > 0 and not others and (slack > 0 or (slack, formula.op) == (0, "lt")):
+                if ratio > 0 and not others and (slack > 0 or (not slack and formula.op == "lt")):
                     summands = [(ratio, [line]), (slack, [])]
                     return self.certify(term > ZERO, summands[: 1 + bool(slack)])
                 if ratio > 0 and not others and slack == 0:

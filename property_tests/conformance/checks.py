@@ -11,7 +11,7 @@ from regretcheck.core.compiler.evaluation.model import Model
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.referee import SLACK, SLACK_ULPS
 from regretcheck.core.learners.runner import count_experts
-from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.core.numbers.arithmetic import FLOAT64, Array
 from regretcheck.core.runs.guarantees import regret_bounds
 from regretcheck.core.runs.run import Run
 from regretcheck.core.runs.transcript import score_plays
@@ -227,7 +227,8 @@ def _evaluate(claims: tuple[Claim, ...], run: Run, experts: Array | None, slack:
     for claim in claims:
         assessment = assess(claim.formula, Model.of(run, claim.theory.algorithm, experts), slack)
         if assessment.outcome == "violated" and (case := assessment.case):
-            left, right, expert = float(case.left), float(case.right), case.where.get("expert")
+            left, right = FLOAT64.number(case.left), FLOAT64.number(case.right)
+            expert = case.where.get("expert")
             whose = "" if expert is None else f" for expert {expert}"
             message = f"{claim.id} fails{whose}: {left:.6g} is above the bound {right:.6g}"
             expert = None if expert is None else int(expert)

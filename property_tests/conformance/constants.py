@@ -6,6 +6,7 @@ They are fitted jointly on one problem. Changing G, D, T, λ, d or δ then shows
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from typing import cast
 
 import numpy as np
 
@@ -76,7 +77,7 @@ def _gradients(constants: dict[str, float]) -> Array:
     t, j = np.ogrid[:ROUNDS, :d]
     waves = np.sin(1 + 2.3 * t + j * (1 + t)) * np.where(t % 12 < 7, 0.3, 0.02)
     waves[0] = (-1.0) ** j
-    return np.multiply.outer(SCALES, waves * constants["G"] / math.sqrt(d))
+    return cast(Array, np.multiply.outer(SCALES, waves * constants["G"] / math.sqrt(d)))
 
 
 def _fewest_changes(fit: Calibration, values: Values) -> tuple[Values, list[str]]:

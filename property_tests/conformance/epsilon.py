@@ -116,7 +116,7 @@ def _is_nearer(form: Form, played: Played) -> bool:
     """A quick way to rule an ε out, without running twins."""
     runs = played.against(form.of(played.standard), played.standard.precision), played.yardstick
     with_it, without = (abs(run.expected[:, 0] - played.transcript.plays).max() for run in runs)
-    return with_it < without
+    return bool(with_it < without)
 
 
 def _describe(form: Form) -> Convention:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, product
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -101,12 +101,14 @@ class Calibration:
             return values | dict(zip(names, np.where(is_share, point, np.exp(point)), strict=True))
 
         def residuals(*points: Array) -> Array:
-            return (self._misfits([*map(at, points)]) * weights).reshape(len(points), -1)
+            return cast(
+                Array, (self._misfits([*map(at, points)]) * weights).reshape(len(points), -1)
+            )
 
         def jacobian(point: Array) -> Array:
             steps = np.diag(np.where(is_share & (point > 0.5), -1e-7, 1e-7))
             here, *moved = residuals(point, *(point + steps))
-            return (moved - here).T / steps.diagonal()
+            return cast(Array, (moved - here).T / steps.diagonal())
 
         for floor in (1, 1e-4) if names else ():  # Then the games that fit well count most.
             weights = 1 / (abs(self._misfits([values])).max(axis=(2, 3), keepdims=True) + floor)
@@ -157,7 +159,7 @@ class Calibration:
             runner.advance(table, schedule, np.zeros((count, d)), history)
             plays = recorded(runner, history)["x"]()[:, :rounds].reshape(-1, games, rounds, d)
             misfits = (plays - self._plays) / self._sizes
-        return np.clip(np.nan_to_num(misfits, nan=_FAR), -_FAR, _FAR)
+        return cast(Array, np.clip(np.nan_to_num(misfits, nan=_FAR), -_FAR, _FAR))
 
 
 def short_numbers(value: float, width: float) -> Iterator[tuple[Fraction, bool]]:

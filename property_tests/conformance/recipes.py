@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -37,7 +37,7 @@ def _pushes(rng: Generator, phase: int, d: int) -> Array:
 
 
 def _reversals(rng: Generator, phase: int, d: int) -> Array:
-    return (-1) ** phase * _unit(np.arange(1.0, d + 1)[None])
+    return cast(Array, (-1) ** phase * _unit(np.arange(1.0, d + 1)[None]))
 
 
 def _signs(rng: Generator, phase: int, d: int) -> Array:
@@ -51,11 +51,11 @@ def _sparse(rng: Generator, phase: int, d: int) -> Array:
 
 
 def _zeros(rng: Generator, phase: int, d: int) -> Array:
-    return _pushes(rng, phase, d) * (phase % 2) * (rng.random((_PERIOD, 1)) < 0.7)
+    return cast(Array, _pushes(rng, phase, d) * (phase % 2) * (rng.random((_PERIOD, 1)) < 0.7))
 
 
 def _uneven(rng: Generator, phase: int, d: int) -> Array:
-    return _pushes(rng, phase, d) * rng.permutation(np.geomspace(1, 1e-3, d))
+    return cast(Array, _pushes(rng, phase, d) * rng.permutation(np.geomspace(1, 1e-3, d)))
 
 
 def _swelling(rng: Generator, phase: int, d: int) -> Array:
@@ -133,7 +133,7 @@ class Recipe:
 
 
 def _unit(vectors: Array) -> Array:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return cast(Array, vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
 def _short(number: float) -> Fraction:
@@ -156,7 +156,7 @@ def draw_recipes(seed: int, count: int) -> list[Recipe]:
     def scale(least: int, most: int) -> float:
         """Ordinary scales are the likeliest."""
         thirds = min((one_of(range(3 * least, 3 * most + 1)) for _ in range(2)), key=abs)
-        return 10 ** (thirds / 3)
+        return float(10 ** (thirds / 3))
 
     return [
         Recipe(

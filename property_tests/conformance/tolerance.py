@@ -7,6 +7,7 @@ perturbed at the subject's precision, measure how far rounding errors carry in t
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
@@ -155,7 +156,7 @@ class Yardstick:
 
         def noise(shape: tuple[int, ...]) -> Array:
             if not twin.drift:
-                return rng.uniform(-size, size, shape) * span**0.5
+                return cast(Array, rng.uniform(-size, size, shape) * span**0.5)
             if shape not in signs:
                 signs[shape] = np.random.default_rng(len(signs)).choice([-size, size], shape)
             return signs[shape] * (twin.drift * span)

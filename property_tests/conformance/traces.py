@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -122,7 +123,7 @@ def _rounding(values: Array, scale: float) -> Array:
             return np.zeros_like(values)
     with np.errstate(divide="ignore"):
         place = np.maximum(np.floor(np.log10(abs(finite))) + 1 - digits, -decimals)
-    return np.minimum(10.0**place, scale / 4)  # nobody rounds more coarsely than that
+    return cast(Array, np.minimum(10.0**place, scale / 4))  # nobody rounds more coarsely than that
 
 
 def _check_gradients(path: str | Path, played: Played, rounding: Array, before: int) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -224,7 +224,7 @@ class _Descent:
 
     def _along(self, array: Array) -> Array:
         """The entries along the first axis, at the positions chosen for the outer ones."""
-        return self._here(np.moveaxis(array, 0, -1), 1)
+        return cast(Array, self._here(np.moveaxis(array, 0, -1), 1))
 
     def _here(self, array: Any, trailing: int = 0) -> Any:
         """The entry at the positions chosen so far. `trailing` axes are left whole."""

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class Truth(NamedTuple):
 
     @property
     def badness(self) -> Array:
-        return self.margin + 8 * self.false + 4 * ~(self.true | self.false)
+        return cast(Array, self.margin + 8 * self.false + 4 * ~(self.true | self.false))
 
     @staticmethod
     def of(true: bool, false: bool, margin: float) -> "Truth":

@@ -8,7 +8,7 @@ enclosure ever decides ⌈log₂(256)/2⌉ or G = 1.
 import math
 from fractions import Fraction
 from functools import cache, reduce
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -134,7 +134,7 @@ class Numbers:
     def rounded(self, value: Value) -> Array:
         """The value as an array in the run's arithmetic."""
         if not is_exact(value):
-            return value
+            return cast(Array, value)
         return self.arithmetic.array(np.atleast_1d(np.asarray(value, dtype=object)))
 
     def _point_floor(self) -> Array:
@@ -275,7 +275,7 @@ class Numbers:
             if last - first > LARGEST_ARRAY:
                 raise Undecided(_TOO_LARGE)
             self.known[name] = along(name, _whole("add", [np.arange(last + 1 - first), first]))
-        return self.known[name]
+        return cast(Array, self.known[name])
 
     def inside(self, name: Term, low: Term, high: Term) -> Array:
         """Where the variable is in its range, which may depend on outer indices."""
@@ -313,7 +313,7 @@ def _whole(op: str, values: list[Value]) -> Array:
     largest = [max(int(np.max(abs(value), initial=0)), 1) for value in values]
     fits = (math.prod if op == "mul" else sum)(largest) < 2**62
     result = RING[op](*(np.asarray(value, np.int64 if fits else object) for value in values))
-    return result if fits else result.view(_Long)
+    return cast(Array, result if fits else result.view(_Long))
 
 
 def _ceiling(number: Number) -> int | float:

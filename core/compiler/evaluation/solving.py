@@ -59,7 +59,7 @@ def guessed(model: Model, guess: Fraction) -> Model:
         if unknown.all():
             definitions[name] = lambda *_: coerce(guess)
         else:
-            filled = np.where(unknown, model.arithmetic.number(guess), table.values)
+            filled = np.where(unknown, model.arithmetic.array(guess), table.values)
             values[name] = table._replace(values=filled)
     return replace(model, values=values, definitions=definitions, incomplete=frozenset())
 
