@@ -2,11 +2,12 @@
 
 import functools
 import io
+import marshal
 import site
 import sys
 import sysconfig
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -29,7 +30,9 @@ def parcel(payload: object) -> bytes:
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
-        """A function under `functools.cache` would be sent by its name."""
+        """cloudpickle sends a cached function by its name, and code without its file's name."""
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
         if isinstance(value, _CACHED) and _is_own(sys.modules.get(value.__module__)):
             return _cached, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
