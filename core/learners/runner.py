@@ -83,6 +83,7 @@ class Runner:
     def __init__(self, algorithm: Algorithm, frame: Frame, arithmetic: Arithmetic) -> None:
         self.algorithm, self.frame, self.arithmetic, self.rounds = algorithm, frame, arithmetic, 0
         self.G, self.D, self.origin = map(arithmetic.array, (frame.G, frame.D, frame.origin))
+        self._sizes: dict[object, Array] = {}  # of each unit
         size, zero = self.layout.size, arithmetic.number(0)
         self.memory = aligned(np.full(size, zero, arithmetic.dtype))
         self._batch = np.zeros((*(frame.games or [0]), size))
@@ -311,11 +312,9 @@ class Runner:
             return array.reshape((*self.frame.games, *ones, *array.shape[games:]))
 
         with self.arithmetic.precision(), np.errstate(all="ignore"):
-            scaled = (
-                part.copy()
-                if slot.unit == PURE
-                else part * spread(self.constant(size_of(slot.unit)))
-            )
+            if slot.unit not in self._sizes:
+                self._sizes[slot.unit] = self.constant(size_of(slot.unit))
+            scaled = part.copy() if slot.unit == PURE else part * spread(self._sizes[slot.unit])
             return scaled + slot.shift * spread(self.origin) if slot.shift else scaled
 
 

@@ -138,6 +138,8 @@ _LONG = [
      Recipe(LONG, 8, "box", "away", "sparse", G=1e-3, D=500, delta=3)),
     ("long-signs", "an accumulator that saturates",
      Recipe(2 * LONG + 1, 1, "box", "off-centre", "signs", G=0.5, D=2)),
+    ("long-constant", "a variance that rounding takes below 0",
+     Recipe(LONG // 2, 8, "box", "centred", "constant")),
 ]
 # fmt: on
 # `paper` barely moves where GD is small and is chaotic where it is large, so most keep GD near 1.

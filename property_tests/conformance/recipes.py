@@ -40,6 +40,10 @@ def _reversals(rng: Generator, phase: int, d: int) -> Array:
     return cast(Array, (-1) ** phase * _unit(np.arange(1.0, d + 1)[None]))
 
 
+def _constant(rng: Generator, phase: int, d: int) -> Array:
+    return _unit(np.sqrt(np.arange(2.0, d + 2))[None])
+
+
 def _signs(rng: Generator, phase: int, d: int) -> Array:
     return np.eye(d)[[phase % d]] * [[1], [-1]]
 
@@ -73,6 +77,7 @@ PATTERNS: dict[str, Callable[[Generator, int, int], Array]] = {
     "balanced": _balanced,
     "pushes": _pushes,
     "reversals": _reversals,
+    "constant": _constant,
     "signs": _signs,
     "sparse": _sparse,
     "zeros": _zeros,
