@@ -6,12 +6,12 @@ python -m benchmarks.mutants
 import sys
 from collections import Counter
 
-from tests.property_tests.conformance.mutation import mutants
+from tests.property_tests.conformance.mutation import caught_by, mutants
 
 if __name__ == "__main__":
     fates: Counter[str] = Counter()
     for mutant in mutants():
-        if check := mutant.caught_by():
+        if check := caught_by(mutant):
             fates[f"caught by `{check}`"] += 1
         else:
             fates["equivalent" if mutant.equivalence else "missed"] += 1

@@ -58,7 +58,7 @@ def test_the_curve_on_data_is_the_regret_by_its_definition(name):
     result = compare(DATA, [name], ridge=0.3)
     expected, curve = by_the_definition(result.regression, name), result[name].curve
     assert curve.regret == pytest.approx(expected[curve.rounds - 1], abs=result[name].error)
-    assert result[name].error < 1e-6 * abs(expected[-1]) or name == "paper"
+    assert result[name].error < 1e-6 * abs(expected[-1])
 
 
 @pytest.mark.parametrize("source", [GAME, DATA], ids=["game", "data"])

@@ -113,7 +113,7 @@ def test_the_exit_code_tells_news_from_a_known_witness(checked, command):
 def test_an_algorithm_with_no_value_refutes_nothing(tmp_path):
     source = DESCENT.replace("a * D / (G * sqrt(t)) * g(t)", "D * G / (g(t) + G)")
     (tmp_path / "mine.py").write_text(
-        source + 'mine.claim("c", regret(best) <= G * D * T)', "utf-8"
+        source + 'mine.claim("c", regret(best) <= G * minimum(D * T, 2 * D * T))', "utf-8"
     )
     [finding] = verify(tmp_path / "mine.py", budget=5, out=tmp_path)
     assert (finding.verdict, "divides by zero" in finding.reason) == ("undecided", True)

@@ -65,9 +65,8 @@ def test_the_unproved_cited_bounds_count_only_when_named(command):
     claims = {claim["id"]: claim for claim in json.loads(output)["claims"]}
     assert code == 0
     assert claims["ons-bound-as-quoted"]["verdict"] == "refuted"
-    for id in "ons-bound", "maler-bound", "maler-convex-bound":
-        assert claims[id]["verdict"] == "undecided"
-        assert "nothing found, tightest ratio 0." in claims[id]["reason"]
+    assert [id for id in claims if claims[id]["verdict"] == "undecided"] == ["ons-bound"]
+    assert "nothing found, tightest ratio 0." in claims["ons-bound"]["reason"]
     assert command("verify", "ons-bound").code == 3
 
 

@@ -86,7 +86,7 @@ def test_parameters_have_one_spelling_that_loads_again():
     [
         ("repared", "did you mean 'repaired'"),
         ("sadam:beta=0", "no parameter 'beta'"),
-        ("ogd:gamma=1", "it has none"),
+        ("ogd:gamma=1", "it has step, decay"),
         ("sadam:beta1=1", "needs β₁ < 1, but beta1 is 1"),
         ("sadam:beta1", "finite number"),
         ("sadam:nu=1,nu=0", "twice"),

@@ -61,15 +61,17 @@ class Mutant:
         learner.experts = None  # the plays alone must give it away
         return learner
 
-    def caught_by(self):
-        checks = sit(self, self.learner, timeout=5).checks
-        return next((check.name for check in checks if check.status == "failed"), None)
-
     @property
     def equivalence(self):
         """Why this mutant is the same learner, if it is known to be."""
         changed = self.description.partition("  ->  ")[2]
         return next((why for why, lines in EQUIVALENT.items() if changed in lines), None)
+
+
+def caught_by(mutant):
+    """No method, since all that a mutant's class names would be sent to the subject's process."""
+    checks = sit(mutant, mutant.learner, timeout=5).checks
+    return next((check.name for check in checks if check.status == "failed"), None)
 
 
 def mutants() -> Iterator[Mutant]:

@@ -43,7 +43,9 @@ def test_every_check_runs_on_a_learner_that_shows_its_experts(name):
 
 def test_a_check_that_cannot_run_is_skipped_with_its_reason():
     class Local(plain.Repaired):
-        pass
+        def __init__(self, problem):
+            super().__init__(problem)
+            self.rounds = (t for t in range(9))  # A generator does not pickle.
 
     report = check_learner(Local, "repaired", game=small_game())
     assert report.passed
@@ -82,7 +84,7 @@ def test_a_chaotic_run_raises_no_false_alarm():
     losses = [Loss(100, [f"{-100 * z}/1024"]) for z in targets] * 40
     game = Game(Box(["-1/2"], ["1/2"]), 100, 1, 100, 1, losses)
     report = check_learner(correct.SinglePaper, "paper", game=game, precision="float32")
-    assert report.verdict != "failed"
+    assert (report.verdict, report.compared) == ("passed", game.horizon)
 
 
 def test_single_precision_is_named_when_it_is_not_declared():

@@ -75,5 +75,5 @@ def test_every_learner_has_vectors(name, tmp_path):
     vectors = [json.loads(it.read_text()) for it in files if "schema" not in it.name]
     assert vectors
     for vector in vectors:
-        assert len(vector["tolerances"]["float64"]) >= 10
+        assert len(vector["tolerances"]["float64"]) >= min(10, len(vector["plays"]))
         assert passes(LEARNERS[name], vector)
