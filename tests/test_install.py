@@ -1,4 +1,4 @@
-"""The three jobs from an installed copy: outside the checkout, read-only, and beside a `core`."""
+"""An installed copy, outside the checkout: read-only, and beside a `core`."""
 
 import json
 import os
@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.full
+from tests.manual import follow
+
+pytestmark = pytest.mark.outside
 ROOT = Path(__file__).parents[1]
 # Root ignores file modes until it gives up the right to.
 OBEY_MODES = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
@@ -43,8 +45,11 @@ def installed(request, environment, tmp_path_factory):
     shell(pip, "install", source, check=True)
     (work / "core").mkdir()
     (work / "core/__init__.py").write_text("raise ImportError('this is the user\\'s own core')")
-    shutil.copy(ROOT / "examples/numpy_learner.py", work)
-    variables = {"PATH": os.environ["PATH"], "HOME": str(work), "PYTHONPATH": str(work)}
+    variables = {
+        "PATH": os.environ["PATH"],
+        "HOME": str(environment.with_name("home")),
+        "PYTHONPATH": str(work),
+    }
     shell("chmod", "-R", "a-w", environment, check=True)
 
     def run(program, *arguments):
@@ -52,6 +57,7 @@ def installed(request, environment, tmp_path_factory):
             *OBEY_MODES, environment / "bin" / program, *arguments, cwd=work, env=variables
         )
 
+    run.folder = work
     yield run
     shell("chmod", "-R", "u+w", environment, check=True)
     shell(pip, "uninstall", "--yes", "regretcheck", check=True)
@@ -65,25 +71,13 @@ def test_the_installation_is_read_only_and_lean(installed):
     assert not packages & {"torch", "dask", "distributed", "scikit-learn", "pytest"}
 
 
-def test_it_verifies_the_paper(installed):
-    result = installed("regretcheck", "verify", "--json", "--html", "r.html", "--latex", "r.tex")
-    verdicts = {claim["id"]: claim["verdict"] for claim in json.loads(result.stdout)["claims"]}
-    assert result.returncode == 0, result.stderr
-    assert (verdicts["theorem"], verdicts["theorem-corrected"]) == ("refuted", "proved")
+def test_it_runs_the_tutorial_from_start_to_end(installed):
+    follow(ROOT / "docs/tutorial.md", installed.folder, installed)
+
+
+def test_it_has_the_witnesses_and_the_prelude_of_coq(installed):
+    assert installed("regretcheck", "replay", "two-rounds").returncode == 1
     assert installed("regretcheck", "export", "lemma-4", "--coq", "coq").returncode == 0
-
-
-def test_it_tests_an_implementation(installed):
-    result = installed("regretcheck", "test", "numpy_learner.py:Paper", "--as", "paper")
-    assert result.returncode == 0, result.stdout + result.stderr
-    assert installed("regretcheck", "vectors", "--learner", "paper", "--out", "v").returncode == 0
-
-
-def test_it_refutes_a_bound(installed):
-    bound = "--learner", "ogd", "--bound", "G*D*sqrt(T)/4"
-    result = installed("regretcheck", "search", *bound, "--games", 2000, "--out", "game.json")
-    assert result.returncode == 1, result.stdout + result.stderr
-    assert installed("regretcheck", "replay", "game.json").returncode == 1
 
 
 def test_a_missing_extra_is_named(installed):

@@ -130,7 +130,7 @@ def test_explain_and_the_reports_speak_of_the_users_paper_alone(checked, tmp_pat
     assert r"50\% of \ensuremath{\backslash}input" in source and "lemma-5" not in source
 
 
-@pytest.mark.full
+@pytest.mark.outside
 def test_the_erratum_of_a_users_paper_compiles(checked, tmp_path):
     from regretcheck.reports.erratum import erratum
 

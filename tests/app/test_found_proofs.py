@@ -45,7 +45,7 @@ def test_the_proof_shows_the_potential_then_the_facts_then_the_squares(proved):
     assert r"\Phi_{t} = " in erratum(proved) and "Take the potential" in verdicts_page(proved)
 
 
-@pytest.mark.full
+@pytest.mark.outside
 def test_its_latex_compiles(proved, tmp_path):
     (tmp_path / "e.tex").write_text(erratum(proved), "utf-8")
     words = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "e.tex"]

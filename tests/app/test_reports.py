@@ -178,7 +178,7 @@ def test_the_erratum_compiles_and_its_main_part_has_four_pages(tex, tmp_path):
     assert int(label[1]) <= 4
 
 
-@pytest.mark.full
+@pytest.mark.outside
 @pytest.mark.parametrize(("width", "media"), [(1280, "screen"), (360, "screen"), (700, "print")])
 def test_the_page_in_chromium(source, tmp_path, width, media):
     from playwright.sync_api import sync_playwright

@@ -127,7 +127,7 @@ def cluster(tmp_path_factory):
             process.wait()
 
 
-@pytest.mark.full
+@pytest.mark.outside
 def test_a_cluster_loses_no_result_when_a_worker_is_stopped(cluster, mine, monkeypatch):
     address, (_, first, second) = cluster
 

@@ -32,7 +32,7 @@ from regretcheck.proofs.notation import subterms
 from tests.proofs.export import samples
 from tests.proofs.export.samples import N, certificate, inference, step, theorem, y
 
-pytestmark = pytest.mark.full
+pytestmark = pytest.mark.outside
 
 # What Coq's own real numbers rest on.
 LIBRARY_AXIOMS = {

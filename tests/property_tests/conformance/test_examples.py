@@ -5,7 +5,7 @@ import pytest
 from regretcheck import check_learner, check_program, from_optax
 from tests.property_tests.conformance.running import EXAMPLES
 
-pytestmark = pytest.mark.full
+pytestmark = pytest.mark.outside
 
 
 @pytest.fixture(scope="module")
