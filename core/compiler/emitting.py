@@ -75,7 +75,6 @@ def emitted(program: Lowered, projections: Projections) -> Listing:
     source = "\n\n\n".join(
         "\n".join([f"def {name}(state):", *head, *body]) for name, body in bodies.items()
     )
-    carried = {slot for store in program.update for slot, age in store.value.reads if age}
     constants = {slot: term for term, slot in memory.constants.items()}
     names = {place: memory.text(place, whole=True) for place in [*memory.names]}
     return Listing(
@@ -84,7 +83,7 @@ def emitted(program: Lowered, projections: Projections) -> Listing:
         tuple(memory.scalars),
         constants,
         names,
-        frozenset(carried | {*memory.matrices.values()}),
+        frozenset(program.carried | {*memory.matrices.values()}),
     )
 
 

@@ -71,10 +71,14 @@ class Lowered:
     watched: tuple[Slot, ...]
 
     @property
+    def carried(self) -> set[Slot]:
+        """The slots whose values from earlier rounds the update reads."""
+        return {slot for store in self.update for slot, age in store.value.reads if age}
+
+    @property
     def lasting(self) -> tuple[Store, ...]:
         """The stores of `update` on which a later round depends. The others are only for show."""
-        carried = {slot for store in self.update for slot, age in store.value.reads if age}
-        needed = _sources(self.update, {*carried, *self.watched})
+        needed = _sources(self.update, {*self.carried, *self.watched})
         return tuple(store for store in self.update if store.slot in needed)
 
 

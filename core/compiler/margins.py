@@ -19,7 +19,7 @@ from regretcheck.core.compiler.evaluation.formulas import NARROWEST, TIE_WIDTH, 
 from regretcheck.core.compiler.evaluation.model import Model, Tabulated
 from regretcheck.core.compiler.evaluation.numbers import Numbers
 from regretcheck.core.compiler.evaluation.polynomials import by_coordinate
-from regretcheck.core.compiler.evaluation.rewriting import prepared
+from regretcheck.core.compiler.evaluation.rewriting import CONNECTIVES, prepared
 from regretcheck.core.compiler.evaluation.rounding import rounding_scale
 from regretcheck.core.compiler.jit import inlined
 from regretcheck.core.compiler.program import compiled_source
@@ -184,7 +184,7 @@ class _Writer:
             return self._comparison(term)
         if term.op in ("forall", "exists"):
             return self._quantifier(term.op, binding(term))
-        if term.op in ("and", "or", "implies"):
+        if term.op in CONNECTIVES:
             return _FORMS[term.op].format(*map(self._value, term.args))
         if term.sort not in (INT, "real") or spine(term)[0] is norm_inf:
             raise _NotCompiled

@@ -28,12 +28,8 @@ from regretcheck.proofs.setting import D, G
 from regretcheck.proofs.signs import evident_sign
 
 ONE = coerce(1)
-_DOMAINS = {
-    "inv": [1],
-    "ln": [1],
-    "log2": [1],
-    "sqrt": [0, 1],
-}  # the signs at which each has a value
+# The signs of the argument at which each operation has a value.
+_DOMAINS = {"inv": [1], "ln": [1], "log2": [1], "sqrt": [0, 1]}
 
 
 @dataclass(frozen=True)
@@ -113,21 +109,14 @@ class Quantity:
         for axes in "", "i", "j", "ij":
             for factor in (part for part in over if part.axes == axes):
                 if factor.op == "constant" and may_be_undefined(factor.data):
-                    product, is_doubtful = (
-                        node("times", factor, product) if product else factor,
-                        True,
-                    )
+                    product = node("times", factor, product) if product else factor
+                    is_doubtful = True
                 else:
-                    product = (
-                        node("times" if is_doubtful else "mul", product, factor)
-                        if product
-                        else factor
-                    )
+                    op = "times" if is_doubtful else "mul"
+                    product = node(op, product, factor) if product else factor
             if under := [part for part in self.under if part.axes == axes]:
-                is_risky, divisor = (
-                    bool(self.risky & {*under}),
-                    reduce(lambda a, b: node("mul", a, b), under),
-                )
+                is_risky = bool(self.risky & {*under})
+                divisor = reduce(lambda a, b: node("mul", a, b), under)
                 product = node("quotient" if is_risky else "div", product or constant(ONE), divisor)
                 is_doubtful |= is_risky
         return product or constant(ONE)

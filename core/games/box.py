@@ -23,7 +23,7 @@ from regretcheck.core.games.domain import (
     row_squares,
     squared_norm,
 )
-from regretcheck.core.games.regions import Bounded, Quadratic
+from regretcheck.core.games.regions import Bounded, Quadratic, interval_peak
 from regretcheck.core.numbers.arithmetic import Arithmetic, Array
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import Term
@@ -150,8 +150,7 @@ class _Region(Bounded):
     def peak(self, gap: Quadratic) -> Array:
         size = abs(gap.a) + abs(gap.b)  # Each coordinate is a problem of its own.
         size = np.where(size > 0, size, 1)
-        a, b = (np.nan_to_num((part / size).astype(float)) for part in (gap.a, gap.b))
-        return np.where(a < 0, np.clip(-b / (2 * a), -1, 1), np.where(b > 0, 1, -1))
+        return interval_peak(*(np.nan_to_num((it / size).astype(float)) for it in (gap.a, gap.b)))
 
     def ceiling(self, gap: Quadratic) -> Array:
         return cast(Array, gap.c[..., 0] + self._over_interval(gap.a, abs(gap.b)).sum(axis=-1))

@@ -76,6 +76,11 @@ class Frame:
         linear, curvature = losses[..., :-1], losses[..., -1:]
         return np.concatenate([(linear + curvature * origin) / G, curvature * D / G], axis=-1)
 
+    def position(self, y: Array, arithmetic: Arithmetic) -> Array:
+        """Convert points from the learner's units to the game's."""
+        with arithmetic.precision():
+            return cast(Array, arithmetic.array(self.origin) + arithmetic.array(self.D) * y)
+
     def start(self, arithmetic: Arithmetic) -> Array:
         """The point of the domain that is nearest to the game's 0, in the learner's units."""
         if self.first is not None:

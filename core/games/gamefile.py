@@ -13,7 +13,7 @@ from typing import Any
 from regretcheck.core.games.domain import Domain, Point
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.kinds import KINDS, kinds_named
-from regretcheck.core.games.losses import MAX_NESTING, MAX_NUMBERS, Block, Loss
+from regretcheck.core.games.losses import MAX_NESTING, MAX_NUMBERS, TOO_DEEP, Block, Loss
 from regretcheck.core.output import Output, unless_forced, write
 from regretcheck.core.progress import while_reading
 from regretcheck.proofs.errors import InputError, located
@@ -24,7 +24,6 @@ MAX_BYTES = 256 * 2**20
 
 _LABELS = ("claim", "learner", "bound")
 _KEYS_OF_A_LOSS = {"curvature", "linear"}, {"curvature", "linear", "repeat"}
-_TOO_DEEP = f"losses are nested too deeply: the limit is {MAX_NESTING} levels"
 
 
 def load_game(path: str | PathLike[str]) -> Game:
@@ -152,7 +151,7 @@ def _decode(content: bytes) -> object:
     except UnicodeDecodeError as error:
         raise InputError(f"malformed JSON: {error}") from None
     except RecursionError:
-        raise InputError(_TOO_DEEP) from None
+        raise InputError(TOO_DEEP) from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -199,7 +198,7 @@ def _domain(data: object) -> Domain:
 
 def _losses(data: object, place: str, level: int) -> list[Loss | Block]:
     if level > MAX_NESTING:
-        raise InputError(_TOO_DEEP)
+        raise InputError(TOO_DEEP)
     return [
         item if isinstance(item, Loss) else _item(item, f"{place}[{n}]", level)
         for n, item in enumerate(_list(data))
@@ -227,7 +226,7 @@ def _loss_to_json(item: Loss | Block) -> dict[str, Any]:
     if isinstance(item, Block):
         return {"repeat": item.repeat, "losses": [_loss_to_json(inner) for inner in item.losses]}
     repeat = {"repeat": item.repeat} if item.repeat > 1 else {}
-    return {"curvature": _number(item.curvature), "linear": _numbers(item.linear), **repeat}
+    return {"curvature": _number(item.curvature), "linear": [*map(_number, item.linear)], **repeat}
 
 
 def _number(value: Fraction) -> Any:
@@ -237,7 +236,3 @@ def _number(value: Fraction) -> Any:
 
 def _as_quotient(value: Fraction) -> str:
     return str(value) if len(str(value)) <= 10 else to_text(value)
-
-
-def _numbers(values: Sequence[Fraction]) -> Any:
-    return [_number(value) for value in values]

@@ -15,6 +15,7 @@ from regretcheck.proofs.rationals import Exact, approximately, rational
 MAX_ROUNDS = 10**10
 MAX_NESTING = 32
 MAX_NUMBERS = 10**7
+TOO_DEEP = f"losses are nested too deeply: the limit is {MAX_NESTING} levels"
 
 
 @dataclass(frozen=True, init=False, slots=True)
@@ -57,7 +58,7 @@ class Block:
         if horizon > MAX_ROUNDS:
             raise InputError(f"{horizon:,} rounds are too many: the limit is {MAX_ROUNDS:,}")
         if nesting > MAX_NESTING:
-            raise InputError(f"losses are nested too deeply: the limit is {MAX_NESTING} levels")
+            raise InputError(TOO_DEEP)
         if numbers > MAX_NUMBERS:
             raise InputError(f"the losses hold {numbers:,} numbers: the limit is {MAX_NUMBERS:,}")
         vars(self).update(

@@ -28,6 +28,11 @@ class Quadratic(NamedTuple):
         return Quadratic(*(np.nan_to_num((part / size).astype(float)) for part in self)), size
 
 
+def interval_peak(a: Array, b: Array) -> Array:
+    """A y in [−1, 1] at which a·y² + b·y is largest."""
+    return np.where(a < 0, np.clip(-b / (2 * a), -1, 1), np.where(b > 0, 1, -1))
+
+
 class Region(ABC):
     """The points middle + half·y, for y in a set about 0. Each array is [games, d]."""
 

@@ -25,7 +25,7 @@ from regretcheck.core.games.domain import (
     row_dots,
     row_squares,
 )
-from regretcheck.core.games.regions import Bounded, Quadratic
+from regretcheck.core.games.regions import Bounded, Quadratic, interval_peak
 from regretcheck.core.numbers.arithmetic import Arithmetic, Array, Number
 from regretcheck.proofs.kernel.terms import Term, equal
 from regretcheck.proofs.notation import coordinates, over_coordinates
@@ -288,7 +288,7 @@ class _Region(Bounded):
     def peak(self, gap: Quadratic) -> Array:
         """At the best μ, the coordinates that are about to fall give way one after another."""
         (a, b, _), _ = gap.scaled()
-        more, less = (self._favourites(a, b - mu) for mu in self._multipliers(a, b))
+        more, less = (interval_peak(a, b - mu) for mu in self._multipliers(a, b))
         missing = 2 - self.dimension - less.sum(axis=-1, keepdims=True)
         room = more - less
         return cast(Array, less + np.clip(missing - (room.cumsum(axis=-1) - room), 0, room))
@@ -299,17 +299,11 @@ class _Region(Bounded):
         most = self._over_interval(gap.a, abs(gap.b - mu)).sum(axis=-1)
         return cast(Array, gap.c[..., 0] + mu[..., 0] * (2 - self.dimension) + most)
 
-    @staticmethod
-    def _favourites(a: Array, b: Array) -> Array:
-        return np.where(a < 0, np.clip(-b / (2 * a), -1, 1), np.where(b > 0, 1, -1))
-
     def _multipliers(self, a: Array, b: Array) -> tuple[Array, Array]:
         """Just below and just above the best μ. a and b are scaled."""
         low, high = (np.full((*a.shape[:-1], 1), end) for end in (-3.0, 3.0))
         for _ in range(BISECTIONS):
             middle = (low + high) / 2
-            is_low = (
-                self._favourites(a, b - middle).sum(axis=-1, keepdims=True) > 2 - self.dimension
-            )
+            is_low = interval_peak(a, b - middle).sum(axis=-1, keepdims=True) > 2 - self.dimension
             low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
         return low, high

@@ -29,9 +29,7 @@ class Layout:
             self.size = start = start + prod(shape)
             if slot in named and not age:
                 self.recorded = start
-            if (
-                d >= 64
-            ):  # Parts that lie a power of two apart would compete for the same cache lines.
+            if d >= 64:  # Parts a power of two apart would compete for the same cache lines.
                 start += -start % 8 + 24
         matrices = sum(
             prod(shape) for (slot, _), (_, shape) in self._places.items() if "m" in slot.axes

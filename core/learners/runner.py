@@ -180,24 +180,13 @@ class Runner:
         )
         histories = histories.reshape(*games, *histories.shape[-2:])
         tables, schedules, comparators = arrays
+        first = self.state, self.memory, self._batch, tables
+        rest = comparators, regrets, histories, done
         with self._useful_arithmetic().precision():
             if history is None and dtype is not float and len(schedule) > 1:
-                rest = comparators, regrets, histories, done
-                self._loop("hurry_games")(
-                    self.state, self.memory, self._batch, tables, schedules[:, :-1], *rest
-                )
+                self._loop("hurry_games")(*first, schedules[:, :-1], *rest)
                 return regrets + self._play(table, schedule[-1:], u, None, done)
-            self._loop("play_games")(
-                self.state,
-                self.memory,
-                self._batch,
-                tables,
-                schedules,
-                comparators,
-                regrets,
-                histories,
-                done,
-            )
+            self._loop("play_games")(*first, schedules, *rest)
         return regrets
 
     def _useful_arithmetic(self) -> Arithmetic:

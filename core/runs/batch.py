@@ -139,7 +139,7 @@ def _broadcast(batch: Batch) -> Batch:
     return Batch(domain, G, D, lam, delta, curvature, linear, schedule, batch.parameters)
 
 
-def _select(batch: Batch, games: slice | Array) -> Batch:
+def _select(batch: Batch, games: slice) -> Batch:
     assert batch.schedule is not None
     domain = type(batch.domain)(*(array[games] for array in batch.domain))
     G, D, lam, delta = (array[games] for array in (batch.G, batch.D, batch.lam, batch.delta))

@@ -95,13 +95,14 @@ def measure(
     else:
         regret = balls.number(play_program(script, learner, balls, False, progress, watch).regret)
     digits = int(accuracy * log10(2))
+    comparator = script.frame.position(script.comparator(balls), balls)
     return Measurement(
         game,
         learner_name(learner),
         regret,
         isinstance(arithmetic, Arb),
         arithmetic,
-        _comparator(script, balls, digits),
+        tuple(certain_digits(x, digits) for x in comparator),
         not isinstance(learner, Algorithm),
         digits,
     )
@@ -177,10 +178,3 @@ class _Methods:
         if low <= 0 <= high:
             return cast(bool, high - low <= self.script.scale * frame.G[0] * frame.D[0] / 2**zero)
         return high - low <= abs(low) * Fraction(1, 2**bits)
-
-
-def _comparator(script: Script, balls: Arb, digits: int) -> tuple[str, ...]:
-    frame = script.frame
-    with balls.precision():
-        u = balls.array(frame.origin) + balls.array(frame.D) * script.comparator(balls)
-    return tuple(certain_digits(x, digits) for x in u)

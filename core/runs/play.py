@@ -77,11 +77,8 @@ def play_algorithm(
     watch: Watcher | None = None,
 ) -> Run:
     """In a batch no game stops the others, and one that has lost its meaning has the regret NaN."""
-    runner, T, games = (
-        Runner(algorithm, script.frame, arithmetic),
-        script.frame.horizon,
-        script.frame.games,
-    )
+    runner = Runner(algorithm, script.frame, arithmetic)
+    T, games = script.frame.horizon, script.frame.games
     if record and T * runner.layout.recorded > MAX_RECORDED:
         raise InputError(
             f"a record of this game would hold {T * runner.layout.recorded:,} numbers: "

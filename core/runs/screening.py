@@ -69,5 +69,5 @@ def screen(
     v = from_lanes(blocks.squares) / frame.D[:, None] / frame.D[:, None]
     if not (from_lanes(blocks.largest) <= EXP_RANGE).all():
         return None
-    script, best = Script.unknown(None, frame), frame.origin + frame.D * u
+    script, best = Script.unknown(None, frame), frame.position(u, FLOAT64)
     return Run(script, algorithm.name, FLOAT64, regret, best, {"v": v}, None, algorithm)

@@ -104,12 +104,12 @@ def _evaluate(
                 points.append(x)
                 gradients.append((curvature * y + linear) * G)
     with arithmetic.precision():
-        regret, comparator = regret * G[0] * D[0], origin + D * u
+        regret = regret * G[0] * D[0]
     kept = None
     if record:
         own = {"x": lambda: np.vstack(points), "g": lambda: np.vstack(gradients)}
         kept = Deferred(recorded_losses(script, arithmetic) | own)
-    run = Run(script, name, arithmetic, regret, comparator, {}, kept)
+    run = Run(script, name, arithmetic, regret, frame.position(u, arithmetic), {}, kept)
     # Plays that use most of float32's bits and never more were computed in it, and then converted.
     return replace(run, spacing=SINGLE) if max(widths) == 24 else run
 

@@ -13,12 +13,7 @@ import numpy as np
 
 from regretcheck.core.compiler.evaluation.numbers import DEPTHS, along, index_for, spanning
 from regretcheck.core.compiler.evaluation.polynomials import by_coordinate, in_powers_of
-from regretcheck.core.games.regions import (
-    Bounded,
-    Quadratic,
-    Region,
-    Space,
-)
+from regretcheck.core.games.regions import Bounded, Quadratic, Region, Space
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.proofs.errors import InputError, Undecided
 from regretcheck.proofs.kernel.terms import COMPARISONS, INT, REAL, VECTOR, Term, coerce
@@ -116,8 +111,8 @@ class _Covering:
         region, run = self.region, self.run
         samples = [region.place(along(self.name, region.samples()))]
         if run and self.opened.over_C:
-            frame, array = run.script.frame, run.arithmetic.array
-            nearest = array(frame.origin) + array(frame.D) * frame.start(run.arithmetic)
+            frame = run.script.frame
+            nearest = frame.position(frame.start(run.arithmetic), run.arithmetic)
             samples.append(self._laid(nearest.reshape(1, -1, region.dimension)))
         if self.opened.over_C and x in self.numbers.known:
             plays = self.numbers.given(x).values

@@ -14,7 +14,7 @@ from regretcheck.core.compiler.evaluation.rewriting import prepared
 from regretcheck.core.games.domain import row
 from regretcheck.core.games.frame import Frame
 from regretcheck.core.numbers.arithmetic import Arithmetic, Array
-from regretcheck.core.runs.run import Run
+from regretcheck.core.runs.run import Run, recorded_losses
 from regretcheck.proofs import notation
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.equations import (
@@ -105,9 +105,9 @@ class Model:
             row: table(lambda: array(frame.domain.rows()), 1, 1),
         }
         if run.record is not None:
-            losses = cache(partial(run.script.losses, run.arithmetic))
-            values[linear] = table(lambda: losses()[..., :-1], 1, 1)
-            values[curvature] = table(lambda: losses()[..., -1], 1)
+            losses = recorded_losses(run.script, run.arithmetic)
+            values[linear] = table(losses["linear"], 1, 1)
+            values[curvature] = table(losses["curvature"], 1)
         for sequence, (first, read) in _shown_by(run).items():
             values[sequence.symbol] = series(sequence, first, read)
         family = algorithm.experts_points if algorithm else None
