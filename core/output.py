@@ -87,7 +87,7 @@ def check_all(*outputs: Output | None, inputs: Iterable[str | PathLike[str] | No
 
 
 def check_room(folder: Path) -> None:
-    """The same for a folder in which `write_anew` is to write."""
+    """Refuse, before the work starts, a folder in which `write_anew` could not write."""
     try:
         Output(folder / uuid4().hex, unless_forced(False), new_folder=True).check()
     except InputError:

@@ -1,4 +1,4 @@
-"""From stores to Python source, with as many of them in each loop as their order allows."""
+"""Writing stores as Python source, with as many in each loop as their order allows."""
 
 import keyword
 import re
@@ -25,8 +25,8 @@ from regretcheck.proofs.algorithms.equations import PLAY
 from regretcheck.proofs.exact import exact_value
 from regretcheck.proofs.kernel.terms import Term, coerce
 
-Place = tuple[Slot, int]  # with its age
-# Beside i and j, "r" is a domain's two rows, "m" a matrix and its factor, and "w" a workspace.
+Place = tuple[Slot, int]  # a slot, and how many rounds old its value is
+# Axes besides i and j: "r" is a domain's two rows, "m" a matrix and its factor, "w" a workspace.
 ROWS, SPARE, WORKSPACE = (
     Slot(*it, kind="given") for it in [("C", "r"), ("spare", "j"), ("workspace", "w")]
 )
@@ -44,7 +44,7 @@ class Listing:
     """The functions `start(state)` and `update(state)`. `state` has a view for each of `arrays`.
     `quick_update` leaves out what no later round needs.
 
-    `scalars` are the entries of one of these. `constants` are places that the runner fills in.
+    `scalars` are the entries of the array `SCALARS`. The runner fills in the `constants`.
     """
 
     source: str
@@ -88,7 +88,7 @@ def emitted(program: Lowered, projections: Projections) -> Listing:
 
 
 class _Memory:
-    """The names of all places. None of a user's text gets here unchecked."""
+    """Gives each place a name in the source. A user's names are reduced to safe identifiers."""
 
     def __init__(self, program: Lowered) -> None:
         self.names: dict[Place, str] = {}
@@ -120,7 +120,7 @@ class _Memory:
 
 @dataclass(eq=False)
 class _Scope:
-    """A function's body or a loop's. A line may be a function, for what is known only later."""
+    """A function's body or a loop's. A line may be a function that gives its text later."""
 
     axes: str
     lines: list["str | _Scope | Callable[[], list[str]]"] = field(default_factory=list)
@@ -145,7 +145,7 @@ def _flattened(
 
 
 class _Function:
-    """With `shifts`, a store makes the slot's older values one round older."""
+    """Writes one function's body. With `shifts`, a store also ages the slot's older values."""
 
     def __init__(
         self, memory: _Memory, projections: Projections, stores: Iterable[Store], shifts: bool
@@ -222,7 +222,7 @@ class _Function:
         loop.closing.append(lambda: self.unfinished.remove((store.slot, store.age)))
 
     def _move(self, store: Store) -> None:
-        """A projection or a Newton step: by coordinate if it can be, and else in a call."""
+        """Write a projection or a Newton step: as a clip if possible, and else as a call."""
         (point, *others), memory, scope = store.value.args, self.memory, self.scopes[-1]
         rows, place = memory.text((ROWS, 0)), (store.slot, store.age)
         if store.value.op == "project" and not self.projections.weighted:
@@ -254,7 +254,7 @@ class _Function:
         ]
 
     def _text(self, value: Node, tightness: int = 0) -> str:
-        """What is used twice, or does not change in this loop, is computed before and named."""
+        """The source for a value. One that is used twice or is loop-invariant gets a variable."""
         for scope in self.scopes:
             if value in scope.locals:
                 return scope.locals[value]
@@ -305,7 +305,7 @@ class _Function:
 
 
 def _literal(value: Node, beside: Node) -> str:
-    """A small integer, where the other operand gives the result its number type."""
+    """The value as a small integer literal, if `beside` sets the number type. Else empty."""
     number = exact_value(value.data) if value.op == "constant" and beside.op != "constant" else None
     return str(number) if number is not None and number % 1 == 0 and abs(number) < 2**31 else ""
 

@@ -76,7 +76,7 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def entry_point(entry: Callable[..., Any]) -> Callable[..., Any]:
-    """The same for a function whose file or name already changes whenever a kernel does."""
+    """Like `compiled`, for a function whose file or name already changes whenever a kernel does."""
     import numba
 
     with _compiling() as is_disabled:

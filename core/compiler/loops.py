@@ -1,7 +1,7 @@
 """The loops over games and rounds. Each takes an algorithm's generated function first.
 
 A `state` is a tuple of views of one array, `memory`, and starts with the play and the gradient.
-`memories` has a row for each game of a batch. It has none where the one game is in `memory` itself.
+`memories` has a row for each game of a batch. A single game has no rows, and uses `memory` alone.
 """
 
 from collections.abc import Callable

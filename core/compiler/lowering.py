@@ -60,9 +60,9 @@ _CONSTANTS = {
 
 @dataclass(frozen=True)
 class Lowered:
-    """`slots` has one for each sequence, and for each term that the algorithm `shows`.
+    """An algorithm as stores. `slots` covers each sequence, and each term that it `shows`.
 
-    Once some equation has had no value, one of the `watched` slots is NaN for good.
+    Once some equation has had no value, one of the `watched` slots stays NaN.
     """
 
     start: tuple[Store, ...]
@@ -77,13 +77,13 @@ class Lowered:
 
     @property
     def lasting(self) -> tuple[Store, ...]:
-        """The stores of `update` on which a later round depends. The others are only for show."""
+        """The stores of `update` on which a later round depends. The others are only reported."""
         needed = _sources(self.update, {*self.carried, *self.watched})
         return tuple(store for store in self.update if store.slot in needed)
 
 
 def lowered(algorithm: Algorithm) -> Lowered:
-    """A first pass infers the units that the second one uses."""
+    """Turn an algorithm into stores. A first pass infers the units that the second one uses."""
     signs, slots = _signs(algorithm), {PLAY: Slot("x", "j", OF_D, 1), equations.GRADIENT: GRADIENT}
     plan, guessing = algorithm.plan, _Lowering(algorithm, signs, slots)
     for equation in (*plan.start, *plan.update) * 2:
@@ -101,7 +101,7 @@ def _slot(sequence: Sequence, unit: Unit, shift: int) -> Slot:
 
 
 def _signs(algorithm: Algorithm) -> Known:
-    """By induction over the rounds: start from all positive, and give up what does not follow."""
+    """The sequences' signs, by induction: assume all positive, then drop what does not follow."""
     plan = algorithm.plan
     every = *plan.constants, *plan.start, *plan.update
     known = {equation.sequence.symbol: 1 for equation in every}
@@ -136,11 +136,11 @@ class _Lowering:
         for equation in self.plan.update:
             self._define(equation)
         shown = self._shown()
-        watched = self.slots[PLAY], *self._watch_dead_ends()
+        watched = self.slots[PLAY], *self._watch_side_values()
         used = {slot for store in self.stores for slot, _ in store.value.reads}
         counted = node("add", read(self._counter, 1), constant(ONE))
-        clerical = Store(self._counter, counted), Store(self._gradients, read(GRADIENT))
-        update = *(store for store in clerical if store.slot in used), *self.stores
+        bookkeeping = Store(self._counter, counted), Store(self._gradients, read(GRADIENT))
+        update = *(store for store in bookkeeping if store.slot in used), *self.stores
         slots: dict[Any, Slot] = {**self.slots, **shown}
         return Lowered((*start, *dict.fromkeys(self.kept)), update, slots, watched)
 
@@ -188,8 +188,8 @@ class _Lowering:
                     self.stores.append(Store(shown[part], quantity.like(shown[part])))
         return shown
 
-    def _watch_dead_ends(self) -> list[Slot]:
-        """An unknown value spreads to the play. This catches those on which no play depends."""
+    def _watch_side_values(self) -> list[Slot]:
+        """Add a slot that turns NaN when a value does on which no play depends."""
         reached = _sources(self.stores, {self.slots[PLAY]})
         risky = {store.slot for store in self.stores if may_be_unknown(store.value)}
         watch = Slot("watch", "", kind="given")
@@ -344,7 +344,7 @@ class _Lowering:
         )
 
     def _average(self, value: Term, weight: Term, near: Quantity | None) -> Quantity:
-        """Taken about an exact point `near` it, an average of balls is no wider than they are."""
+        """A weighted average, taken about an exact point `near` it so that balls do not widen."""
         factors = (self._unnormalised.get(it) or self._lower(it) for it in _factors(weight))
         tilt, points = reduce(Quantity.__mul__, factors), self._lower(value)
         is_positive = self._is_positive(weight)

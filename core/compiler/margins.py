@@ -1,7 +1,7 @@
 """The margin of a statement on each game of a batch, as compiled loops over its record.
 
-It screens, as `evaluation.screen` does, and never gives a verdict. It takes ranges with fixed ends,
-and points of C under a gap that is quadratic in each coordinate. Other forms are not compiled.
+Like `evaluation.screen`, this never gives a verdict. It compiles only ranges with fixed ends, and
+a ∀ over C whose gap is quadratic in each coordinate.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ _SLACK = float(default_slack(FLOAT64.bits))
 _FORMS = {"add": "{} + {}", "sub": "{} - {}", "mul": "{} * {}", "neg": "-{}", "real": "{}"}
 _FORMS |= {"inv": "quotient(1.0, {})", "max": "maximum({}, {})", "min": "minimum({}, {})"}
 _FORMS |= {"and": "maximum({}, {})", "or": "minimum({}, {})", "implies": "-inf if {} > 0 else {}"}
-_SHAPE = "def margins(results, constants, tables, steps, sizes, firsts, rows, middles, room):"
+_SIGNATURE = "def margins(results, constants, tables, steps, sizes, firsts, rows, middles, room):"
 _WRITTEN: dict[object, tuple[str, list[Term], list[Term]] | None] = {}
 
 
@@ -42,7 +42,7 @@ class _NotCompiled(Exception):
 
 
 def compiled_screen(statement: Term, model: Model) -> Array | None:
-    """None if the statement has a form that is not compiled. The run must have a record."""
+    """Each game's margin, or None if the statement cannot be compiled. The run needs a record."""
     assert model.run is not None
     frame, numbers = model.run.script.frame, Numbers(model, screening=True)
     key = prepared(statement), model.run.algorithm
@@ -93,7 +93,7 @@ def _compare(left: float, right: float, gap: float, scale: float, is_strict: boo
 
 @inlined
 def _towards_peak(a: Array, b: Array, middle: Array, diameter: float) -> None:
-    """Make b a point and a weights, whose projection is where Σ(a·u² + b·u) is about largest.
+    """Overwrite b with a point and a with weights, whose projection nearly maximises Σ(a·u² + b·u).
 
     A coordinate that is not concave goes far out along its slope at the middle.
     """
@@ -123,7 +123,7 @@ class _Block:
 
 
 class _Writer:
-    """Every name in the source is made here, and none comes from a user."""
+    """Writes the source of `margins`. No name in that source comes from a user."""
 
     def __init__(self, model: Model) -> None:
         self.model, self.blocks, self._numbers = model, [_Block(None)], count()
@@ -131,20 +131,20 @@ class _Writer:
         self.tables: list[Term] = [best]
 
     def whole(self, statement: Term) -> tuple[str, list[Term], list[Term]]:
-        self._say(f"results[n] = {self._value(statement)}")
+        self._add_line(f"results[n] = {self._value(statement)}")
         body = [f"        {line}" for line in self.blocks[0].lines]
         head = [
-            _SHAPE,
+            _SIGNATURE,
             "    a, u, spare = room[0], room[1], room[2]",
             "    for n in range(len(results)):",
         ]
         return "\n".join([*head, *body, ""]), self.closed, self.tables
 
-    def _say(self, line: str) -> None:
+    def _add_line(self, line: str) -> None:
         self.blocks[-1].lines.append(line)
 
     def _named(self, text: str) -> str:
-        self._say(f"{(name := f'v{next(self._numbers)}')} = {text}")
+        self._add_line(f"{(name := f'v{next(self._numbers)}')} = {text}")
         return name
 
     @contextmanager
@@ -196,7 +196,7 @@ class _Writer:
         if term.op == "sum":
             total = self._named("0.0")
             with self._loop(index := fresh(INT), *term.args[:2]):
-                self._say(f"{total} += {self._value(term.args[2](index))}")
+                self._add_line(f"{total} += {self._value(term.args[2](index))}")
             return total
         if term.op == "add" and (arguments := power.arguments(term)):
             return "power({}, {})".format(*map(self._value, arguments))
@@ -235,7 +235,9 @@ class _Writer:
         )
         scale = self._named("0.0")
         with self._under(f"if {gap} > 0:", self.blocks[-1].variable):
-            self._say(f"{scale} = {self._value(rounding_scale(comparison, self.model.points))}")
+            self._add_line(
+                f"{scale} = {self._value(rounding_scale(comparison, self.model.points))}"
+            )
         return f"compare({left}, {right}, {gap}, {scale}, {comparison.op == 'lt'})"
 
     def _quantifier(self, op: str, opened: Binding) -> str:
@@ -245,11 +247,11 @@ class _Writer:
             (self._named("-inf"), "maximum") if op == "forall" else (self._named("2.0"), "minimum")
         )
         with self._loop(opened.name, *opened.bounds):
-            self._say(f"{worst} = {pick}({worst}, {self._value(opened.body)})")
+            self._add_line(f"{worst} = {pick}({worst}, {self._value(opened.body)})")
         return worst
 
     def _over_points(self, opened: Binding) -> str:
-        """At the best fixed point, and at the one where the gap is largest."""
+        """The margin of a ∀ over C, tried at the best fixed point and at the gap's peak."""
         u, body, j = opened.name, opened.body, fresh(INT)
         is_plain = (
             opened.over_C
@@ -261,14 +263,16 @@ class _Writer:
             raise _NotCompiled
         with self._loop(j, coerce(1, INT), d) as place:
             for array, degree in ("a", 2), ("u", 1):
-                self._say(f"{array}[{place} - 1] = {self._value(powers.get(degree, coerce(0)))}")
-        self._say("towards_peak(a, u, middles[n], constants[0, n])")
-        self._say("project(u, a, rows[n], spare)")
+                self._add_line(
+                    f"{array}[{place} - 1] = {self._value(powers.get(degree, coerce(0)))}"
+                )
+        self._add_line("towards_peak(a, u, middles[n], constants[0, n])")
+        self._add_line("project(u, a, rows[n], spare)")
         worst = self._named("-inf")
         with self._under("for _ in range(2):", u):
-            self._say(f"{worst} = maximum({worst}, {self._value(body)})")
+            self._add_line(f"{worst} = maximum({worst}, {self._value(body)})")
             with self._loop(j, coerce(1, INT), d) as place:
-                self._say(f"u[{place} - 1] = {self._value(best(j))}")
+                self._add_line(f"u[{place} - 1] = {self._value(best(j))}")
         return worst
 
 

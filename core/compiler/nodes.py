@@ -1,4 +1,4 @@
-"""What is left of an equation once its indices, its units and its constants are settled."""
+"""The compiler's intermediate form: memory slots, expression nodes, and stores."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ WHOLE_VECTOR = "project", "newton"
 class Slot:
     """A place in a learner's memory, with an axis for the experts (i), the coordinates (j) or both.
 
-    It holds (value − shift·origin)/unit. A `logarithm` is perturbed as one.
+    It holds (value − shift·origin)/unit. `Runner.perturb` treats each `kind` differently.
     """
 
     name: str
@@ -32,7 +32,7 @@ class Slot:
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """`data` is a constant's term, a read's slot and age, or the axis that a reduction removes."""
+    """An expression. `data` is a constant's term, a read's slot and age, or a reduction's axis."""
 
     op: str
     args: tuple[Node, ...]
@@ -55,7 +55,7 @@ class Node:
 
 @cache
 def node(op: str, *args: Node, data: Any = None) -> Node:
-    """Equal nodes are the same object."""
+    """Make a node. Equal nodes are the same object."""
     return Node(op, args, data)
 
 
@@ -73,7 +73,7 @@ def joined(*axes: str) -> str:
 
 
 class Store(NamedTuple):
-    """A reduction or a projection is the whole of its store."""
+    """An assignment to a slot. A reduction or a projection always has a store to itself."""
 
     slot: Slot
     value: Node

@@ -1,6 +1,6 @@
-"""The few operations that differ between number types. Each names its float form first.
+"""The few operations that differ between number types. `on_floats` gives their compiled forms.
 
-Outside its domain each gives NaN, which stands for an unknown number.
+Outside its domain an operation gives NaN, which stands for an unknown number.
 """
 
 import math
@@ -15,7 +15,7 @@ from regretcheck.core.numbers.arithmetic import Number
 
 STRAY = 1e-9  # how far rounding may carry a play out of C, in units of D
 NEGATIVE_WEIGHT, UNSURE = "a weight of its projection is negative", "a ball is too wide to tell"
-CAUSES: set[str] = set()  # why mpmath and Arb have given NaN, since someone last emptied this
+CAUSES: set[str] = set()  # why mpmath and Arb have given NaN, since this set was last cleared
 
 
 def _unknown(like: Number, is_certain: bool, cause: str) -> Number:
@@ -24,7 +24,7 @@ def _unknown(like: Number, is_certain: bool, cause: str) -> Number:
 
 
 def _outside(x: Number, is_certain: bool, cause: str) -> Number:
-    """NaN that has come in is passed on, and is no new cause."""
+    """NaN for an argument outside a domain. The cause is noted only if x is finite."""
     return _unknown(x, is_certain, cause) if abs(x) < math.inf else x
 
 
@@ -122,13 +122,13 @@ def times(unknown: Number, x: Number) -> Number:
 
 @on_floats(lambda a: a if a >= 0 else math.nan)
 def weight(a: Number) -> Number:
-    """On a box a weight's value does not matter, so a ball about 0 passes."""
+    """A projection's weight, or NaN if it is certainly negative. A ball about 0 passes."""
     return _unknown(a, True, NEGATIVE_WEIGHT) if a < 0 else a
 
 
 @on_floats(lambda x, nearest: x if abs(x - nearest) <= STRAY else math.nan)
 def inside(x: Number, nearest: Number) -> Number:
-    """A coordinate of a play that need not lie in C, given that of its projection."""
+    """A play's coordinate x, or NaN if it differs from that of the play's projection onto C."""
     is_out = abs(x - nearest) > (0 if type(x) is arb else STRAY)
     return _unknown(x, True, "its play leaves the domain") if is_out else x
 

@@ -29,7 +29,7 @@ _ENTRIES = "".join(
     for entry, loop, step in [
         ("start_games", "start_games", "start"),
         ("play_games", "play_games", "update"),
-        ("hurry_games", "play_games", "quick_update"),
+        ("play_games_quickly", "play_games", "quick_update"),
         ("play_rows", "play_rows", "update"),
     ]
 )
@@ -64,7 +64,7 @@ class Program:
         return compiled_source(self.listing.source + _ENTRIES, *given)
 
     def __str__(self) -> str:
-        """The source, under what its constants and scalars stand for."""
+        """The source, headed by a legend of its constants and scalars."""
         names, constants = self.listing.names, self.listing.constants
         legend = [
             f"# {names[slot, 0]} = {term}" for slot, term in constants.items() if (slot, 0) in names

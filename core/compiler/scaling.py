@@ -139,7 +139,7 @@ def added(op: str, a: Quantity, b: Quantity) -> Quantity:
 
 
 def alike(a: Quantity, b: Quantity) -> tuple[Quantity, Quantity]:
-    """Both in one unit: that of a point, or else that of what varies."""
+    """Convert both to one unit, preferring a point's and then a non-constant's."""
     leader = max(a, b, key=lambda it: (it.unit is not None, bool(it.shift), not it.is_constant))
     return a.converted(leader.unit), b.converted(leader.unit)
 

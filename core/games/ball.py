@@ -138,8 +138,8 @@ class Ball(Domain):
 
 
 class _Region(Bounded):
-    """For any μ ≥ 0 above every aⱼ, the gap is at most c + μ + Σbⱼ²/(4(μ − aⱼ)) on the unit ball.
-    The least such bound is reached.
+    """A ball as a `Region`. For any μ ≥ 0 above every aⱼ, the gap is at most
+    c + μ + Σbⱼ²/(4(μ − aⱼ)) on the unit ball. The least such bound is reached.
     """
 
     def __init__(self, arithmetic: Arithmetic, balls: Balls) -> None:
@@ -178,7 +178,7 @@ class _Region(Bounded):
 
     @staticmethod
     def _multiplier(a: Array, b: Array) -> Array:
-        """About the best μ, by bisection on the logarithm of its excess over the least one."""
+        """Estimate the best μ, by bisection on the logarithm of its excess over the least one."""
         least = np.maximum(a.max(axis=-1, keepdims=True), 0) * (1 + 1e-14)
         low, high = np.full_like(least, -70), np.zeros_like(least)  # a and b are scaled
         for _ in range(BISECTIONS):

@@ -40,7 +40,7 @@ class Projections(NamedTuple):
 class Shape(Protocol):
     """A domain as two arrays, all Fractions or all floats. In a batch they have a leading axis.
 
-    The first is a point. The second is one too if it `has_sides`, and else a number.
+    The first is a point. The second is a point if the shape `has_sides`, and else a number.
     """
 
     @property
@@ -53,7 +53,7 @@ class Shape(Protocol):
 
     @staticmethod
     def about(middle: Array, half_sides: Array, radius: Array) -> "Shape":
-        """One of this kind that is as near to these measures as the kind allows."""
+        """A shape of this kind that is as near to these measures as the kind allows."""
 
     def __iter__(self) -> Iterator[Array]: ...
 
@@ -61,10 +61,10 @@ class Shape(Protocol):
     def projections(self) -> Projections: ...
 
     def rows(self) -> Array:
-        """Two vectors that describe it, as an array [2, d]."""
+        """Two vectors that describe the set, as an array [2, d]."""
 
     def bounds(self) -> tuple[Array, Array]:
-        """The corners of the least box that holds it."""
+        """The corners of the least box that holds the set."""
 
     def moved(self, origin: Array, unit: Array) -> "Shape":
         """The set of the points (x − origin)/unit."""
@@ -124,7 +124,7 @@ class Domain(ABC):
 
     @property
     def squared_radius(self) -> Fraction:
-        """That of the least ball about the middle that holds it."""
+        """The squared radius of the least ball about the middle that holds the set."""
         return self.squared_diameter / 4
 
     @abstractmethod
@@ -154,7 +154,7 @@ class Domain(ABC):
 
     @abstractmethod
     def snap(self, point: Iterable[Exact]) -> Point:
-        """A rational point of the set next to the given one, which is that one if it lies in it."""
+        """The point itself if it lies in the set, and else a rational point of the set near it."""
 
     @abstractmethod
     def farthest(self, direction: ArrayLike) -> Array:
@@ -162,14 +162,14 @@ class Domain(ABC):
 
     @abstractmethod
     def described(self) -> Prose:
-        """As it would follow "let C be"."""
+        """The set in words, to follow "let C be"."""
 
     def contains(self, point: Iterable[Exact]) -> bool:
-        """Decided exactly."""
+        """Whether the point lies in the set, decided exactly."""
         return self.snap(exact := self._exact(point)) == exact
 
     def with_points(self, change: Callable[[Point], Iterable[Exact]]) -> "Domain":
-        """One of the same kind, with this change to each of the points that define it."""
+        """A domain of the same kind, with `change` applied to each point that defines it."""
         values = (getattr(self, field.name) for field in fields(self))
         return type(self)(*(change(it) if isinstance(it, tuple) else it for it in values))
 
@@ -224,7 +224,7 @@ def exact_point(values: Iterable[Exact], name: str) -> Point:
 
 
 def written_point(coordinates: Sequence[str]) -> str:
-    """A single coordinate has no brackets, and a long point is cut short."""
+    """A point as text. A single coordinate has no brackets, and a long point is cut short."""
     shown = [*coordinates[:SHOWN_COORDINATES], *["..."] * (len(coordinates) > SHOWN_COORDINATES)]
     return shown[0] if len(shown) == 1 else f"({', '.join(shown)})"
 
@@ -251,5 +251,5 @@ def row_squares(rows: Array) -> Array:
 
 
 def in_flint(shape: Shape) -> Shape:
-    """An exact shape, for work on many numbers."""
+    """An exact shape in FLINT's rationals, which are quicker than Fractions."""
     return type(shape)(*(np.asarray(to_flint(part), object) for part in shape))

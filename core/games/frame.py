@@ -25,8 +25,8 @@ class Frame:
     """A game's constants in its own units, all Fractions or all floats.
 
     A scalar is an array [1] and a point an array [d]. In a batch both have a leading axis of games.
-    `losses` are the rows [*linear, curvature] that it plays, if they are known. `first` is a
-    point to start from, in place of the one nearest to 0. `parameters` has those that the
+    `losses` are the rows [*linear, curvature] of the game, if they are known. `first` is a
+    point to start from, in place of the one nearest to 0. `parameters` are the values that the
     algorithm leaves open.
     """
 
@@ -90,7 +90,7 @@ class Frame:
 
     @cached_property
     def constants(self) -> dict[Term, Any]:
-        """Each as a Fraction, or as an array over a batch. Those that take work are functions."""
+        """Each constant as a Fraction, or an array over a batch. Costly ones are functions."""
         scalars = {setting.G: self.G, setting.D: self.D, setting.lam: self.lam}
         scalars |= {setting.delta: self.delta, **self.parameters}
         return {name: self._value(array) for name, array in scalars.items()} | {

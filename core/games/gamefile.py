@@ -49,7 +49,7 @@ def save_game(game: Game, path: str | PathLike[str]) -> None:
 
 
 def game_to_text(game: Game) -> str:
-    """One loss a line."""
+    """The text of a game file, with one loss on each line."""
     fields = game_to_json(game)
     losses = ",\n".join(f"  {json.dumps(loss)}" for loss in fields["losses"])
     texts = {key: json.dumps(it) for key, it in fields.items() if key != "losses"}
@@ -95,7 +95,7 @@ def game_from_json(data: object) -> Game:
         _losses(fields["losses"], "losses", 1),
         **{key: fields.get(key) for key in _LABELS},
         parameters=fields.get("parameters"),
-        definition=_plain(fields.get("definition"), 1),
+        definition=_with_integers(fields.get("definition"), 1),
     )
 
 
@@ -108,19 +108,19 @@ class _Literal(str):
         return str(self)
 
 
-def _plain(data: Any, level: int) -> Any:
-    """With its whole numbers as `json` would give them."""
+def _with_integers(data: Any, level: int) -> Any:
+    """Decoded JSON with its whole-number literals turned into ints."""
     if level > MAX_NESTING:
         raise InputError(f"the definition is nested too deeply: the limit is {MAX_NESTING} levels")
     if isinstance(data, dict):
-        return {key: _plain(value, level + 1) for key, value in data.items()}
+        return {key: _with_integers(value, level + 1) for key, value in data.items()}
     if isinstance(data, list):
-        return [_plain(value, level + 1) for value in data]
+        return [_with_integers(value, level + 1) for value in data]
     return int(data) if type(data) is _Literal and data.isdigit() and len(data) < 20 else data
 
 
 def _decode(content: bytes) -> object:
-    """Each loss is made as soon as it is read, so that the text of its numbers need not be kept."""
+    """Parse JSON, building each loss at once so that the text of its numbers need not be kept."""
     report, objects, done = while_reading.get(), content.count(b"{"), count(1)
 
     def built(pairs: list[tuple[str, Any]]) -> dict[str, Any] | Loss:
@@ -131,7 +131,7 @@ def _decode(content: bytes) -> object:
         if len(named) == len(pairs) and named.keys() in _KEYS_OF_A_LOSS:
             try:
                 return Loss(named["curvature"], _list(named["linear"]), named.get("repeat", 1))
-            except InputError:  # It is met again where its place is known.
+            except InputError:  # `_item` raises this again, and names the place.
                 return fields
         return fields
 
@@ -218,7 +218,7 @@ def _item(data: object, place: str, level: int) -> Loss | Block:
 
 
 def _list(data: object) -> list[Any]:
-    """MATLAB writes a list of one as its only member."""
+    """Wrap a lone value in a list, since MATLAB writes a list of one as its only member."""
     return data if isinstance(data, list) else [data]
 
 

@@ -17,7 +17,7 @@ USUAL: tuple[Kind, ...] = Box, Ball  # a user's program gets no other, unless it
 
 
 def kinds_named(names: str | Iterable[str]) -> tuple[Kind, ...]:
-    """In the order of `KINDS`."""
+    """The kinds with these names, in the order of `KINDS`."""
     typed = [str(name).strip().lower() for name in ([names] if isinstance(names, str) else names)]
     for name in typed or [""]:
         if name not in KINDS:

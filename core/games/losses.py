@@ -66,7 +66,7 @@ class Block:
         )
 
     def rounds(self) -> Iterator[Loss]:
-        """The loss of each round, in order. Its `repeat` is already accounted for."""
+        """The loss of each round, in order. A loss is yielded `repeat` times."""
         for _ in range(self.repeat):
             for item in self.losses:
                 if isinstance(item, Block):
@@ -121,7 +121,7 @@ def cycled(period: list[Loss], rounds: int) -> list[Loss | Block]:
 
 
 def merged(items: Iterable[Loss | Block]) -> list[Loss | Block]:
-    """Equal neighbours as one loss."""
+    """Join each run of equal losses into one repeated loss."""
     kept: list[Loss | Block] = []
     for item in items:
         last = kept[-1] if kept else None

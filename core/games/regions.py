@@ -22,7 +22,7 @@ class Quadratic(NamedTuple):
     c: Array
 
     def scaled(self) -> tuple["Quadratic", Array]:
-        """In floats, divided by the size of a and b, which may lie beyond their range."""
+        """The quadratic in floats, divided by the size of a and b to fit them; and that size."""
         size = (abs(self.a) + abs(self.b)).sum(axis=-1, keepdims=True)
         size = np.where(size > 0, size, 1)
         return Quadratic(*(np.nan_to_num((part / size).astype(float)) for part in self)), size
@@ -51,7 +51,7 @@ class Region(ABC):
         return np.unique(np.vstack([directions, -directions]) + 0.0, axis=0)
 
     def locate(self, points: Array) -> Array:
-        """About the y of these points."""
+        """The approximate y of these points."""
         offsets = (points - self.middle) / np.where(self.half > 0, self.half, 1)
         return cast(Array, np.nan_to_num(offsets.astype(float)))
 
@@ -61,7 +61,7 @@ class Region(ABC):
 
     @abstractmethod
     def peak(self, gap: Quadratic) -> Array:
-        """About the y at which the gap is largest, or one where it is positive if it has no top."""
+        """A y that nearly maximises the gap, or makes it positive if the gap is unbounded."""
 
     @abstractmethod
     def ceiling(self, gap: Quadratic) -> Array:
@@ -69,7 +69,7 @@ class Region(ABC):
 
 
 class Bounded(Region):
-    """Its y lie in the cube [−1, 1]ᵈ."""
+    """A region whose y lie in the cube [−1, 1]ᵈ."""
 
     def meets(self, centres: Array, radii: Array) -> Array:
         """False only for those cells of the cube that hold no y of the set."""
@@ -96,7 +96,7 @@ class Space(Region):
         return self.arithmetic.array(y)
 
     def peak(self, gap: Quadratic) -> Array:
-        """With neither slope nor constant, 0 would only tie, so this is the most convex axis."""
+        """If b and c are 0, y = 0 would only tie, so go out along the most convex axis."""
         (a, b, c), _ = gap.scaled()
         vertex = np.where(a < 0, -b / (2 * a), 0)
         steepest = np.where(a == 0, abs(b) * 1e-300, a).argmax(axis=-1, keepdims=True)

@@ -75,12 +75,12 @@ class Script:
 
     @staticmethod
     def unknown(source: Problem | None, frame: Frame) -> "Script":
-        """For a run whose losses are not kept."""
+        """An empty script, for a run whose losses are not kept."""
         nothing = np.empty((0, frame.dimension + 1))
         return Script(source, frame, nothing, nothing[:, 0], lambda a, b: np.arange(0))
 
     def at(self, parameters: Mapping[Term, Array]) -> "Script":
-        """With values for the parameters that an algorithm leaves open."""
+        """The script with values for the parameters that an algorithm leaves open."""
         return replace(self, frame=replace(self.frame, parameters=parameters))
 
     def table(self, arithmetic: Arithmetic) -> Array:
@@ -91,7 +91,7 @@ class Script:
 
     def comparator(self, arithmetic: Arithmetic) -> Array:
         """The best fixed point, in the frame's units."""
-        return self._quick_frame.shape.minimiser(self._total, arithmetic)
+        return self._flint_frame.shape.minimiser(self._total, arithmetic)
 
     @cached_property
     def fits_floats(self) -> bool:
@@ -105,7 +105,7 @@ class Script:
 
     @cached_property
     def scale(self) -> Fraction:
-        """About the largest regret in the frame's units, from the losses themselves."""
+        """A rough bound on the regret in the frame's units, from the losses themselves."""
         reach = -np.subtract(*self.frame.shape.bounds())
         if self.fits_floats:
             table, reach = self._floats, FLOAT64.array(reach)
@@ -123,10 +123,10 @@ class Script:
         if self.rows.dtype != object:
             return (self.counts[..., None, :] @ self._floats)[..., 0, :]
         sums = [sum_rows(to_flint(self.rows[it]) * self.counts[it, None]) for it in self._slices()]
-        return cast(Array, self._quick_frame.table(sum_rows(np.array(sums))[None])[0])
+        return cast(Array, self._flint_frame.table(sum_rows(np.array(sums))[None])[0])
 
     @cached_property
-    def _quick_frame(self) -> Frame:
+    def _flint_frame(self) -> Frame:
         frame = self.frame
         if self.rows.dtype != object:
             return frame
@@ -135,7 +135,7 @@ class Script:
         )
 
     def _converted(self, convert: Callable[[Array], Array]) -> Array:
-        table = self._quick_frame.table
+        table = self._flint_frame.table
         if self.rows.dtype != object:
             return convert(table(self.rows))
         return np.concatenate([convert(table(to_flint(self.rows[it]))) for it in self._slices()])
@@ -145,7 +145,7 @@ class Script:
         return (slice(first, first + step) for first in range(0, len(self.rows), step))
 
     def stretches(self, longest: int, first: int | None = None) -> Iterator[tuple[int, Array]]:
-        """The schedule in pieces, each with the rounds before it. They double from `first` up."""
+        """The schedule as (rounds done, next piece). Lengths double from `first` to `longest`."""
         done, length = 0, first or longest
         while done < self.frame.horizon:
             stop = min(done + length, self.frame.horizon)
@@ -167,7 +167,7 @@ def checked_schedule(schedule: Array | None, losses: int) -> Array:
 
 
 def _nonzero_floats(numbers: Array) -> Array:
-    """What is too small for a float becomes the least one, so that it does not pass for 0."""
+    """Convert to floats. A number that would underflow to 0 becomes the least float instead."""
     floats = FLOAT64.array(numbers)
     if numbers.dtype == object:
         lost = (floats == 0) & (numbers != 0)

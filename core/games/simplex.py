@@ -267,7 +267,7 @@ def _sum(values: Array, count: int) -> Number:
 
 
 class _Region(Bounded):
-    """In the cube about the simplex, Σy = 2 − d. For any μ, the gap is there at most
+    """A simplex as a `Region`: the y of the cube with Σy = 2 − d. For any μ, the gap is at most
     c + μ(2 − d) plus the largest of each aⱼy² + (bⱼ − μ)y.
     """
 
@@ -286,7 +286,7 @@ class _Region(Bounded):
         )
 
     def peak(self, gap: Quadratic) -> Array:
-        """At the best μ, the coordinates that are about to fall give way one after another."""
+        """Start from the peak just above the best μ, and raise coordinates until Σy = 2 − d."""
         (a, b, _), _ = gap.scaled()
         more, less = (interval_peak(a, b - mu) for mu in self._multipliers(a, b))
         missing = 2 - self.dimension - less.sum(axis=-1, keepdims=True)

@@ -10,7 +10,7 @@ class Unfit(InputError):
 class Misbehaved(Exception):
     """A learner raised, hung, answered as no learner may, or has an equation with no value.
 
-    Round 0 is its construction. After a `fatal` one its process is lost, or trying again would
+    Round 0 is its construction. `fatal` means that its process is lost, or that trying again would
     cost a whole timeout.
     """
 

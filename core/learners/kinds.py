@@ -8,7 +8,7 @@ ONLY = {"box": "boxes_only", "ball": "balls_only"}
 
 
 def declared_kinds(learner: object) -> tuple[Kind, ...]:
-    """What a class, an instance or an algorithm asks for, if it says anything."""
+    """The kinds that a class, an instance or an algorithm asks for, if any."""
     names = getattr(learner, "domains", None)
     if not (names and isinstance(names, str | list | tuple | set | frozenset)):
         names = [name for name, flag in ONLY.items() if _is_set(getattr(learner, flag, False))]
@@ -16,13 +16,13 @@ def declared_kinds(learner: object) -> tuple[Kind, ...]:
 
 
 def kinds_of(learner: object) -> tuple[Kind, ...]:
-    """An algorithm's `project` knows every kind. A program knows the usual ones, unless it asks."""
+    """The kinds that a learner takes. By default an algorithm takes all, and a program `USUAL`."""
     every = tuple(KINDS.values())
     return declared_kinds(learner) or (every if isinstance(learner, Algorithm) else USUAL)
 
 
 def usual_kinds(learner: object) -> tuple[Kind, ...]:
-    """Those of games that are made for this learner, and that a user's program may then play."""
+    """The kinds for games that are generated from this learner and played by a user's program."""
     return declared_kinds(learner) or USUAL
 
 
@@ -34,5 +34,5 @@ def require_kind(name: str, kinds: tuple[Kind, ...], kind: Kind) -> None:
 
 
 def _is_set(flag: object) -> bool:
-    """On a class, a property says nothing yet."""
+    """Whether a flag is true. A property read from a class has no value yet, and counts as not."""
     return bool(flag) and not isinstance(flag, property)

@@ -15,7 +15,7 @@ from regretcheck.core.numbers.arithmetic import Array
 
 
 class Layout:
-    """`recorded` is the length of the first part, which has every named quantity."""
+    """Where each place lies in the array. The first `recorded` entries hold all named values."""
 
     def __init__(self, program: Program, d: int, experts: int) -> None:
         self._listing, self.dimension = program.listing, d
@@ -37,7 +37,7 @@ class Layout:
         self.work = experts * d + matrices // 2  # about the numbers that a round changes
 
     def view(self, memory: Array, place: Place) -> Array:
-        """It keeps the leading axes of `memory`. A scalar has no axis of its own."""
+        """A view of one place, with the leading axes of `memory`. A scalar adds no axis."""
         if not place[0].axes:
             return self.view(memory, (SCALARS, 0))[..., self._listing.scalars.index(place)]
         part, shape = self._places[place]

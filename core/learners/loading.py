@@ -34,7 +34,7 @@ from regretcheck.proofs.rationals import excerpt
 
 _IN_FILE = re.compile(r"(?P<file>.*\.py):(?P<name>.*)", re.IGNORECASE | re.DOTALL)
 _CLAIMS = "the claims that it made"  # a key among the names of a file
-# A witness names a class by its name, so there only these in lower case are the built-in learners.
+# Users' classes often have these names, so in a witness only lower case means the built-in learner.
 _ALSO_CLASSES = "adam", "amsgrad", "rmsprop", "hedge"
 
 
@@ -65,7 +65,7 @@ def is_built_in(name: str) -> bool:
 
 
 def means_built_in(label: str) -> bool:
-    """The same for the learner that a game names."""
+    """Whether the learner that a game file names is built in."""
     stem = label.partition(":")[0].strip()
     return is_built_in(label) and (stem in _ALSO_CLASSES or stem.lower() not in _ALSO_CLASSES)
 
@@ -77,7 +77,7 @@ def file_of(name: object) -> str | None:
 
 
 def names_a_learner(name: str) -> bool:
-    """Whether it is FILE.py:NAME for something callable, which runs that file."""
+    """Whether the name is FILE.py:NAME for something callable. Finding out runs that file."""
     if not (found := _IN_FILE.fullmatch(name)):
         return False
     return callable(_names_in(Path(found["file"]).resolve()).get(found["name"].partition(":")[0]))
@@ -100,7 +100,7 @@ def learner_named_in(game: Game) -> str | Algorithm | None:
 
 
 def parameters_from(game: Game, learner: object) -> dict[str, Fraction]:
-    """Those of a witness that this learner has, and that nobody has set in its name."""
+    """The witness's parameters that this learner has, except those already set on the learner."""
     if not isinstance(learner, Algorithm):
         return {}
     unset = learner.parameter_names.keys() - learner.settings.keys()
@@ -186,7 +186,7 @@ def learner_of(claim: Claim | None) -> Factory:
 
 
 def is_ours(learner: object) -> bool:
-    """Whether it is a built-in learner, with any parameters."""
+    """Whether the learner is a built-in one, with any parameters."""
     return isinstance(learner, Algorithm) and learner.original in LEARNERS.values()
 
 
@@ -197,7 +197,7 @@ def learner_name(learner: str | Factory) -> str:
 
 
 def learner_label(learner: Factory) -> str:
-    """Its name in a verdict or a witness, where that of a built-in learner would mislead."""
+    """The name for a verdict or a witness, with "your" in front if it could pass for built in."""
     name = learner_name(learner)
     return f"your {name}" if means_built_in(name) and not is_ours(learner) else name
 

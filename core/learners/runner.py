@@ -1,4 +1,4 @@
-"""An algorithm in mid-game, and the way back from its units to the game's."""
+"""An algorithm in mid-game, and the conversion of its state to the game's units."""
 
 import copy
 import math
@@ -78,7 +78,7 @@ def count_experts(algorithm: Algorithm, T: int, d: int, arithmetic: Arithmetic =
 
 
 class Runner:
-    """It starts before round 1 of a game, or of every game of a batch if the frame holds one."""
+    """Plays an algorithm from round 1 of a game, or of every game of the frame's batch."""
 
     def __init__(self, algorithm: Algorithm, frame: Frame, arithmetic: Arithmetic) -> None:
         self.algorithm, self.frame, self.arithmetic, self.rounds = algorithm, frame, arithmetic, 0
@@ -184,13 +184,13 @@ class Runner:
         rest = comparators, regrets, histories, done
         with self._useful_arithmetic().precision():
             if history is None and dtype is not float and len(schedule) > 1:
-                self._loop("hurry_games")(*first, schedules[:, :-1], *rest)
+                self._loop("play_games_quickly")(*first, schedules[:, :-1], *rest)
                 return regrets + self._play(table, schedule[-1:], u, None, done)
             self._loop("play_games")(*first, schedules, *rest)
         return regrets
 
     def _useful_arithmetic(self) -> Arithmetic:
-        """In Arb, bits far below the radius of the play cost time and sharpen nothing."""
+        """The arithmetic to play in. In Arb, drop bits that are far below the play's radius."""
         if not isinstance(self.arithmetic, Arb):
             return self.arithmetic
         radius = min(y.rad() for y in self.state[0])

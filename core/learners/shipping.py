@@ -16,7 +16,7 @@ _CACHED = type(functools.cache(print))
 
 
 def parcel(payload: object) -> bytes:
-    """A pickle in which all that is not installed travels as code, with the state that it has."""
+    """Pickle the payload, including the code and state of every module that is not installed."""
     modules, buffer = _own_modules(), io.BytesIO()
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
@@ -30,7 +30,7 @@ def parcel(payload: object) -> bytes:
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
-        """cloudpickle sends a cached function by its name, and code without its file's name."""
+        """Send cached functions by value, and code with its file name. cloudpickle does not."""
         if isinstance(value, CodeType):
             return marshal.loads, (marshal.dumps(value),)
         if isinstance(value, _CACHED) and _is_own(sys.modules.get(value.__module__)):

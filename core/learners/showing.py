@@ -44,7 +44,7 @@ def recorded(runner: Runner, history: Array) -> Makers:
 
 
 def _named(runner: Runner, value: Callable[[Sequence | Equation], Array], axis: int) -> Makers:
-    """`axis` is that of the experts."""
+    """A function for each sequence and shown term, by name. `axis` is that of the experts."""
 
     def joined(parts: tuple[Equation, ...]) -> Array:
         if len(parts) == 1:

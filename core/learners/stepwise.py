@@ -39,7 +39,7 @@ def start(
 
 
 class Stepwise:
-    """It takes gradients and gives plays, in the game's units."""
+    """An algorithm as a `Learner`. Gradients and plays are in the game's units."""
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner

@@ -111,7 +111,7 @@ class Float64(Arithmetic):
         return nullcontext()
 
     def number(self, value: Value) -> float:
-        """This is the one way from a `Number` to a float. Of a ball it gives the midpoint."""
+        """The only conversion from a `Number` to a float. A ball becomes its midpoint."""
         try:
             return float(cast(SupportsFloat, value))
         except OverflowError:

@@ -20,12 +20,12 @@ def from_flint(number: fmpq) -> Fraction:
 
 
 def rows_at_once(width: int) -> int:
-    """How many to convert at a time, since an exact number takes the room of fifteen floats."""
+    """How many rows to convert at once, since an exact number takes the room of fifteen floats."""
     return max(2**16 // width, 1)
 
 
 def sum_rows(rows: Array) -> Array:
-    """In halves, so that unlike denominators meet as late as they can."""
+    """Sum the rows by halves, which keeps the denominators small for as long as possible."""
     if len(rows) <= 64:
         return cast(Array, rows.sum(axis=0))
     return sum_rows(rows[: len(rows) // 2]) + sum_rows(rows[len(rows) // 2 :])

@@ -54,5 +54,5 @@ def _rounded(value: Fraction, digits: int, rounding: str = "ROUND_HALF_EVEN") ->
 
 
 def _written(value: Decimal, digits: int) -> str:
-    """With an exponent where plain notation would pad with zeros that are not known."""
+    """The value as text, with an exponent where plain notation would pad with unknown zeros."""
     return format(value, "f" if -5 < value.adjusted() < digits else "e")

@@ -51,6 +51,6 @@ def with_rising_precision(
 
 
 def _extrapolate(lost: PrecisionLost) -> int:
-    """Assume that bits go at a steady rate. Early rounds overstate that rate, hence the cap."""
+    """The bits to try next, at a steady rate of loss. Capped, since early rounds lose more."""
     steady = 5 * lost.bits * lost.total // (4 * lost.done)
     return -(-min(steady, max(4 * lost.bits, CHEAP_BITS)) // 64) * 64

@@ -25,8 +25,7 @@ from regretcheck.proofs.algorithms.algorithm import Algorithm
 
 POINTS = 200
 
-# From a play to its gradient and its regret.
-Round = Callable[[Array], tuple[Array, Any]]  # a gradient, and a regret in floats
+Round = Callable[[Array], tuple[Array, Any]]  # from a play to its gradient and its regret
 
 
 class Course(Protocol):
@@ -105,8 +104,10 @@ def regret_curve(course: Course, learner: Factory, progress: Progress | None = N
     if not isinstance(learner, Algorithm):
         player = Refereed(learner, course.problem)
         longest = max(1, 2**14 // course.problem.dimension)
-        return _follow(course, lambda *span: _program(course, player, *span), longest, progress)
-    return _algorithm(course, learner, progress, None)
+        return _sampled_curve(
+            course, lambda *span: _program_rounds(course, player, *span), longest, progress
+        )
+    return _algorithm_curve(course, learner, progress, None)
 
 
 def rounding_error(course: Course, learner: Factory, curve: Curve) -> float:
@@ -119,11 +120,11 @@ def rounding_error(course: Course, learner: Factory, curve: Curve) -> float:
     summed = EPSILON * problem.horizon * (problem.G * problem.D + abs(curve.regret).max())
     if not isinstance(learner, Algorithm):
         return float(summed)
-    twins = [_algorithm(course, learner, None, np.random.default_rng(n)) for n in range(2)]
+    twins = [_algorithm_curve(course, learner, None, np.random.default_rng(n)) for n in range(2)]
     return float(summed + MARGIN * max(abs(twin.regret[-1] - final) for twin in twins))
 
 
-def _algorithm(
+def _algorithm_curve(
     course: Course, learner: Algorithm, progress: Progress | None, rng: np.random.Generator | None
 ) -> Curve:
     course.prepare(Runner(learner, course.frame, FLOAT64), 0, 1)()  # compiles, off the clock
@@ -134,11 +135,11 @@ def _algorithm(
             runner.perturb(lambda shape: rng.uniform(-2, 2, shape) * EPSILON * (stop - start))
         return course.prepare(runner, start, stop)
 
-    curve = _follow(course, prepare, runner.stretch, progress)
+    curve = _sampled_curve(course, prepare, runner.stretch, progress)
     return replace(curve, final=Deferred(latest(runner)))
 
 
-def _program(course: Course, player: Refereed, start: int, stop: int) -> Callable[[], float]:
+def _program_rounds(course: Course, player: Refereed, start: int, stop: int) -> Callable[[], float]:
     G, D, origin = course.problem.G, course.problem.D, FLOAT64.array(course.frame.origin)
 
     def play() -> float:
@@ -153,7 +154,7 @@ def _program(course: Course, player: Refereed, start: int, stop: int) -> Callabl
 
 
 @np.errstate(all="ignore")
-def _follow(
+def _sampled_curve(
     course: Course,
     prepare: Callable[[int, int], Callable[[], float]],
     longest: int,

@@ -37,7 +37,7 @@ def guarantee(run: Run) -> Guarantee:
 
 @cache
 def regret_bounds(algorithm: Algorithm) -> tuple[Claim, ...]:
-    """Those with a proof script. `verify` is what replays it."""
+    """The algorithm's regret bounds that have a proof script. Only `verify` replays the scripts."""
     own = (claim for claim in CLAIMS.values() if claim.theory.algorithm == algorithm)
     return tuple(
         it for it in own if it.kind != "step" and it.has_proof and _bounds_regret(it.formula)

@@ -1,7 +1,7 @@
 """`paper` and `repaired` on 64 float games at once, one in each lane of the innermost axis.
 
-This is a second source of their update, made for the processor's vector units, which the generated
-loops do not use across games. It only screens, and the tests hold it to the generated one.
+This is their update written again by hand for the processor's vector units, which the generated
+loops do not use across games. It only screens, and the tests compare it with the generated loops.
 """
 
 import math
@@ -106,7 +106,7 @@ def _suffer(lanes: Lanes) -> None:
 
 @inlined
 def _step(lanes: Lanes, i: int, eta: float) -> None:
-    """Algorithm 2, but for the projection onto a ball. It adds s to `spare`."""
+    """Algorithm 2 without the projection onto a ball. Adds the surrogate loss s to `spare`."""
     for j in range(len(lanes.play)):
         for n in range(LANES):
             x = lanes.points[i, j, n]

@@ -45,10 +45,10 @@ class Measurement:
 
     game: Game
     learner: str
-    # It is proved to hold the regret if `certified`, and else estimated to.
+    # A ball that holds the regret: provably if `certified`, and else by an estimate.
     enclosure: arb
     certified: bool
-    # What the answer came from.
+    # The arithmetic that gave the answer.
     arithmetic: Arithmetic
     # The best fixed point.
     comparator: tuple[str, ...]

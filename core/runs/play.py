@@ -47,7 +47,7 @@ def play_arrays(
 ) -> Run:
     """Play float losses [T] and [T, d], or those of them that `schedule` lists, in float64.
 
-    This is the quick way in: nothing checks that the losses meet the assumptions.
+    For speed, nothing checks that the losses meet the assumptions.
     """
     script = Script.of_arrays(problem, curvature, linear, schedule)
     return play_script(script, learner, FLOAT64, record)
@@ -76,7 +76,7 @@ def play_algorithm(
     progress: Progress | None = None,
     watch: Watcher | None = None,
 ) -> Run:
-    """In a batch no game stops the others, and one that has lost its meaning has the regret NaN."""
+    """Play a game or a batch. In a batch, a game that fails has regret NaN and stops no other."""
     runner = Runner(algorithm, script.frame, arithmetic)
     T, games = script.frame.horizon, script.frame.games
     if record and T * runner.layout.recorded > MAX_RECORDED:

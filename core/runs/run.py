@@ -43,7 +43,7 @@ class Run:
 
     @property
     def regrets(self) -> Array:
-        """One for each game of a batch."""
+        """The regret of each game of a batch."""
         return np.asarray(self.regret)
 
     @property

@@ -28,7 +28,7 @@ def in_lanes(algorithm: Algorithm, domain: Shape) -> bool:
 def screen(
     algorithm: Algorithm, frame: Frame, curvature: Array, linear: Array, schedules: Array
 ) -> Run | None:
-    """A run that shows only the final v. None if the kernel's exp has left its range."""
+    """Play a batch in lanes, keeping only the final v. None if exp's argument left EXP_RANGE."""
     numbers, plan = Numbers(Model.of_frame(frame, FLOAT64, algorithm)), algorithm.plan
     rights = {it.sequence.name: it.right for it in (*plan.constants, *plan.start)}
     unit = {G: coerce(1), D: coerce(1)}

@@ -19,9 +19,9 @@ from regretcheck.proofs.kernel.terms import COMPARISONS, INT, VECTOR, Term, coer
 from regretcheck.proofs.notation import Binding, k, spine, subterms
 from regretcheck.proofs.printing import Printer
 
-Positions = dict[int, int]  # along each axis of an index, by its depth
+Positions = dict[int, int]  # the chosen position along each index's axis, by the index's depth
 LARGE = 2**14  # from this many rounds times coordinates, the experts are taken one at a time
-_GRAVITY = "inapplicable", "holds", "undecided", "violated"
+_SEVERITY = "inapplicable", "holds", "undecided", "violated"
 ROLES = {"i": "expert", "t": "round", "j": "coordinate"}
 
 
@@ -31,7 +31,7 @@ class Instance:
 
     where: dict[str, Any]  # "expert", "round", "coordinate", or a variable's letter
     formula: Term
-    quantifiers: tuple[Binding, ...]  # those around it, outermost first
+    quantifiers: tuple[Binding, ...]  # those around the comparison, outermost first
     left: Number
     right: Number
 
@@ -45,7 +45,7 @@ class Assessment:
     """`inapplicable` means that the game fails a premise of the statement, which `reason` names.
 
     Only in Arb are `holds` and `violated` certain, and there a tie is `undecided`. `case` is the
-    worst one, or where one of several would do, the one that comes nearest to holding.
+    worst comparison or, under an ∃ or an "or", the one that comes nearest to holding.
 
     With `sampled`, some ∀ was only tried at points. Where Arb found the statement true at each of
     them and could not cover the rest, it is `undecided`, and `tried` lists them.
@@ -69,8 +69,8 @@ def ratio(margin: float) -> float:
 
 
 def assess(statement: Term, model: Model, slack: float | None = None) -> Assessment:
-    """`slack` is how far a comparison may fail, relative to the size of its terms, before that
-    counts. By default it is 0 in Arb, and otherwise 2^(−2·bits/3).
+    """Decide a statement on a run. A comparison may fail by `slack`, relative to the size of its
+    terms. The default is 0 in Arb, and otherwise 2^(−2·bits/3).
     """
     whole = prepared(statement)
     opened = opened_up(whole) if whole.op == "forall" else None
@@ -85,7 +85,7 @@ def assess(statement: Term, model: Model, slack: float | None = None) -> Assessm
 
     with model.arithmetic.precision():
         indices = Numbers(model).indices(opened.name, *opened.bounds).ravel().tolist()
-    return max(map(for_expert, indices), key=lambda it: (_GRAVITY.index(it.outcome), it.margin))
+    return max(map(for_expert, indices), key=lambda it: (_SEVERITY.index(it.outcome), it.margin))
 
 
 def assess_all(statements: Iterable[Term], model: Model) -> list[Assessment]:
@@ -125,7 +125,7 @@ def screen(statement: Term, model: Model) -> Array:
 
 
 def truth_of(statement: Term, model: Model, slack: float | None = None) -> bool | None:
-    """None if it is undecided. A statement whose premise fails is true."""
+    """Whether the statement holds, or None if undecided. It holds if its premise fails."""
     truth = _truth(statement, Formulas(model, slack))
     return True if truth.true.all() else False if truth.false.any() else None
 
@@ -140,7 +140,7 @@ def _truth(statement: Term, formulas: Formulas) -> Truth:
 
 @cache
 def _printed(formula: Term, quantifiers: tuple[Binding, ...]) -> str:
-    """On a short game, printing a comparison takes as long as computing it."""
+    """Cached, since on a short game printing a comparison takes as long as computing it."""
     printer = Printer()
     for opened in quantifiers:
         printer.introduce(opened)
@@ -156,7 +156,7 @@ class _Descent:
         self.positions: Positions = {}
         self.where: dict[str, Any] = {}
         self.unmet = "it ranges over nothing"
-        self.doubt, self.lacking = "", ""  # why it is undecided, where that is no tie
+        self.doubt, self.lacking = "", ""  # why the formula is undecided, unless by a tie
         self.tried: tuple[Any, ...] = ()
 
     def find(self, formula: Term) -> Instance | None:

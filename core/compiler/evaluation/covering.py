@@ -1,7 +1,7 @@
 """Deciding a ∀ over points, vectors or reals.
 
-One point can show that it is false. To be true it needs an argument that covers the whole set: the
-ceiling of a gap that is quadratic in each coordinate, or else enclosures over cells that fill C.
+One point can refute it. Confirming it takes an argument that covers the whole set: an upper
+bound on a gap that is quadratic in each coordinate, or else enclosures over cells that fill C.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 MOST_PLAYS = 6
 MOST_CELLS, MOST_SPLITS = 2048, 40
-MOST_LEADS = 16  # of the cells that stay open, these many have their centres tried
+MOST_LEADS = 16  # how many undecided cells have their centres tried
 CLIMBS, DIRECTIONS = 24, 6
 EFFORT = 500_000  # in numbers computed, for the cells and again for the local search
 
@@ -93,7 +93,7 @@ class _Covering:
             return []
         middle, half, count = self.region.middle, self.region.half, self.region.dimension
         self.formulas.assign(j, along(j, np.arange(1, count + 1)))
-        self.formulas.assign(u, self._as_values(self._laid(middle[None])))
+        self.formulas.assign(u, self._as_values(self._on_own_axis(middle[None])))
         a, b, c = (
             np.moveaxis(spanning(j, self.numbers.or_nan(term), length), 0, -1)
             for term, length in [*((powers.get(n, coerce(0)), count) for n in (2, 1)), (gap, 1)]
@@ -103,9 +103,9 @@ class _Covering:
         return [Quadratic(sign * a, sign * b, sign * c) for sign in signs]
 
     def _first(self) -> Array:
-        """In C the best fixed point, and elsewhere 0."""
+        """The first point to try: the best fixed point in C, and 0 in any other set."""
         point = self.run.comparator if self.run and self.opened.over_C else self.region.middle
-        return self._laid(point.reshape(1, -1, self.region.dimension))
+        return self._on_own_axis(point.reshape(1, -1, self.region.dimension))
 
     def _samples(self) -> Array:
         region, run = self.region, self.run
@@ -113,19 +113,21 @@ class _Covering:
         if run and self.opened.over_C:
             frame = run.script.frame
             nearest = frame.position(frame.start(run.arithmetic), run.arithmetic)
-            samples.append(self._laid(nearest.reshape(1, -1, region.dimension)))
+            samples.append(self._on_own_axis(nearest.reshape(1, -1, region.dimension)))
         if self.opened.over_C and x in self.numbers.known:
             plays = self.numbers.given(x).values
             rounds = np.unique(np.linspace(0, len(plays) - 1, MOST_PLAYS).astype(int))
-            samples.append(self._laid(region.place(region.locate(plays[rounds].swapaxes(1, 2)))))
+            samples.append(
+                self._on_own_axis(region.place(region.locate(plays[rounds].swapaxes(1, 2))))
+            )
         return _joined(*samples)
 
-    def _laid(self, points: Array) -> Array:
-        """From [point, game, coordinate]."""
+    def _on_own_axis(self, points: Array) -> Array:
+        """Reshape [point, game, coordinate] so that the points lie along the variable's axis."""
         return points.reshape(len(points), *[1] * DEPTHS[self.name], *points.shape[1:])
 
     def _refined(self, points: Array, covered: Array) -> tuple[Array, Array]:
-        """Inside the refinement of an outer variable, one cell is all that this can afford."""
+        """Subdivide C, then search locally. Inside an outer refinement, try just one cell."""
         nested, self.formulas.refining = self.formulas.refining, True
         try:
             settled = covered | self._truth(points).false.any(axis=0)
@@ -140,7 +142,7 @@ class _Covering:
             self.formulas.refining = nested
 
     def _enclosed(self, region: Bounded, settled: Array, splits: int) -> tuple[Array, Array]:
-        """Where the body is true on cells that fill C, and the centres of some that stay open."""
+        """Where the body is true on cells that fill C, and the centres of some undecided ones."""
         centres, radii = np.zeros((1, region.dimension)), np.ones(region.dimension)
         widths = np.nan_to_num((region.half / region.half.sum()).astype(float))[0]
         limit = self.numbers.work + EFFORT

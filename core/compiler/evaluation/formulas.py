@@ -54,9 +54,9 @@ def default_slack(bits: int) -> Fraction:
 
 
 class Formulas:
-    """`slack` is how far a comparison may fail, relative to the size of its terms.
+    """Decides formulas on a model. A comparison may fail by `slack`, relative to its terms' size.
 
-    Only in Arb with no slack is it `rigorous`. Otherwise a ∀ goes by the points tried.
+    The result is `rigorous` only in Arb with no slack. Otherwise a ∀ goes by the points tried.
     """
 
     def __init__(self, model: Model, slack: float | None = None) -> None:
@@ -80,7 +80,7 @@ class Formulas:
 
     def narrow(self, formula: Term, index: int) -> None:
         """Let this quantifier range over one of its values alone."""
-        self._narrowed[formula] = opened = _alone(formula)
+        self._narrowed[formula] = opened = _opened_apart(formula)
         self.numbers.assign(opened.name, along(opened.name, np.array([index])))
 
     def assign(self, name: Term, values: Array) -> None:
@@ -166,6 +166,6 @@ def opened_up(formula: Term) -> Binding:
 
 
 @cache
-def _alone(formula: Term) -> Binding:
-    """With a variable that no other range shares."""
+def _opened_apart(formula: Term) -> Binding:
+    """Like `opened_up`, with a variable that no other range shares."""
     return binding(formula, index_for(INT, formula.free, formula))

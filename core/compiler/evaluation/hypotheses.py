@@ -43,9 +43,9 @@ class Unmet(NamedTuple):
 
 @dataclass(frozen=True)
 class Hypotheses:
-    """A recurrence describes the learner: it is an equation for its state, or links two of its
-    rounds. It holds with equality, which no enclosure shows, so a run meets it if it ties. Any
-    other hypothesis restricts the games, and a run must certainly meet it.
+    """An author's hypotheses, by name. A recurrence is an equation for the learner's state, or
+    links two of its rounds. No enclosure shows equality, so a run meets a recurrence if it ties.
+    Any other hypothesis restricts the games, and a run must certainly meet it.
     """
 
     formulas: Mapping[str, Term] = field(default_factory=dict)
@@ -54,12 +54,12 @@ class Hypotheses:
         return bool(self.formulas)
 
     def about(self, allowed: frozenset[Term]) -> "Hypotheses":
-        """Those that speak of these symbols alone."""
+        """The hypotheses that use only these symbols."""
         return Hypotheses({n: h for n, h in self.formulas.items() if symbols(h) <= allowed})
 
     @property
     def conditions(self) -> list[Term]:
-        """Those that can stand as a statement's premises on any run."""
+        """The hypotheses that can stand as a statement's premises on any run."""
         shown = self.about(GIVEN | {x, g, squares}).formulas.values()
         return [formula for formula in shown if not is_recurrence(formula)]
 
@@ -71,7 +71,7 @@ class Hypotheses:
         return implies(*self.conditions, statement)
 
     def judge(self, statement: Term, model: Model) -> Assessment:
-        """`assess` on a `solved` model, where a run that breaks a hypothesis lies outside."""
+        """`assess` on a `solved` model, but inapplicable if the run breaks a hypothesis."""
         unmet = self.unmet(model)
         if unmet and unmet.broken:
             return Assessment("inapplicable", -math.inf, reason=f"it needs the hypothesis {unmet}")
@@ -82,7 +82,7 @@ class Hypotheses:
         return assessment
 
     def unmet(self, model: Model) -> Unmet | None:
-        """On a `solved` model. A broken one comes first, and of those one that is no recurrence."""
+        """A hypothesis that a `solved` model breaks (recurrences last), or else one in doubt."""
         ordered = sorted(self.formulas.items(), key=lambda pair: is_recurrence(pair[1]))
         doubtful = []
         for name, formula in ordered:
@@ -105,7 +105,7 @@ def _is_met(formula: Term, model: Model) -> bool | None:
             return truth_of(formula, model, slack=model.run.spacing ** (2 / 3))
         exactly = truth_of(formula, model)
         return truth_of(formula, model, slack=TIE) if exactly is None else exactly
-    except InputError:  # It speaks of something that no run shows.
+    except InputError:  # The hypothesis uses something that no run shows.
         return None
 
 

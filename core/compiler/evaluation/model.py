@@ -45,7 +45,7 @@ _SQUARES: Definitions = {squares: lambda t, j: total(1, t, lambda tau: g(tau, j)
 
 
 class Tabulated(NamedTuple):
-    """A symbol's values: an axis an argument, counted from `origin`, and one for the games."""
+    """A symbol's values: an axis per argument, counted from `origin`, and one for the games."""
 
     values: Array
     origin: tuple[int, ...]
@@ -123,9 +123,7 @@ class Model:
         return Model(run.arithmetic, values, definitions, run, points)
 
     def first_values(self, head: Term, arguments: list[Term]) -> Iterator[tuple[Term, int, Term]]:
-        """For a sequence at these arguments: the one that is its round, a round before any that
-        its table shows, and its value there.
-        """
+        """The sequence's values before round 1, each as (round's argument, round, value)."""
         if not (self.run and self.run.algorithm):
             return
         for start in (
@@ -181,7 +179,7 @@ def _shown_by(run: Run) -> dict[Sequence, tuple[int, Callable[[], Array]]]:
 
 @cache
 def _defined_by(algorithm: Algorithm | None) -> Definitions:
-    """Its parameters and constants, and each sequence that a formula gives with no recurrence."""
+    """Definitions of the algorithm's parameters, constants, and sequences with a closed form."""
     if algorithm is None:
         return {}
     definitions = {name: partial(_fixed, value) for name, value in algorithm.values.items()}

@@ -82,8 +82,8 @@ def gather(array: Array, positions: Array, axis: int) -> Array:
 
 
 class Numbers:
-    """`missing` names each symbol that was read where the run has no value for it. Such an entry is
-    NaN, which stands for any real number.
+    """Computes numeric terms on a model. `missing` names each symbol that was read where the run
+    has no value for it. Such an entry is NaN, which stands for any real number.
     """
 
     def __init__(self, model: Model, screening: bool = False) -> None:
@@ -117,10 +117,7 @@ class Numbers:
             return self.rounded(math.nan)
 
     def tabulated(self, term: Term, axes: str) -> Array:
-        """A term in the variables i and j, as an array [games, experts, coordinates].
-
-        Of the last two it has the `axes` that are named.
-        """
+        """A term in i and j as an array: an axis for the games, and one for each of `axes`."""
         term, names = _indexed(term, axes)
         shape = [len(self.indices(name, *ends)) for name, ends in names.items()]
         values = self.or_nan(term)
@@ -140,7 +137,7 @@ class Numbers:
     def _point_floor(self) -> Array:
         """A point that should be 0 is off by some roundings of D, which the slack must cover.
 
-        A search must not overlook plays that are far smaller than D, so it goes by their size.
+        A screen uses the size of the plays instead, so as not to overlook ones far smaller than D.
         """
         reach, largest = self.rounded(self(D)), []
         if self.screening:
@@ -222,7 +219,7 @@ class Numbers:
         return (functions | {"max": number.maximum, "min": number.minimum})[op](a, *others)
 
     def _ceiling(self, a: Array) -> Array:
-        """Integers, unless an entry is unknown or its ball holds one."""
+        """Round up. The result is exact unless an entry is unknown or straddles an integer."""
         if a.dtype == float:
             return np.ceil(a).astype(int) if (abs(a) < 2**53).all() else np.ceil(a)
         ceilings = np.asarray(np.frompyfunc(_ceiling, 1, 1)(a))
@@ -243,7 +240,9 @@ class Numbers:
             positions.append(np.where(outside, first, index).astype(int) - first)
             lacking = lacking | outside
         _require_room(*positions)
-        if is_table and all(np.shape(it)[-1:] in ((), (1,)) for it in positions):  # as in all games
+        if is_table and all(
+            np.shape(it)[-1:] in ((), (1,)) for it in positions
+        ):  # same in all games
             values = table.values[tuple(it[..., 0] if it.ndim else it for it in positions)]
         elif is_table:
             values = table.values[(*positions, np.arange(shape[-1]))]

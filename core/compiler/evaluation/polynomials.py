@@ -17,7 +17,7 @@ class _OtherForm(Exception):
 
 @cache
 def in_powers_of(term: Term, unknown: Term) -> Polynomial | None:
-    """None unless the term is at most quadratic in the unknown."""
+    """The term's coefficients, or None unless it is at most quadratic in the unknown."""
     try:
         return _powers(term, unknown, lambda part: any(it is unknown for it in subterms(part)))
     except _OtherForm:

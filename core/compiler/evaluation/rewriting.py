@@ -13,9 +13,9 @@ CONNECTIVES = ("and", "or", "implies")
 
 @cache
 def prepared(formula: Term) -> Term:
-    """Each ∀ over points, vectors or reals moves inward, where it can be to a single comparison.
+    """Move each ∀ over points, vectors or reals inward, if possible to a single comparison.
 
-    It disappears where it only bounds the regret from above, since that is largest at `best`.
+    A ∀ that only bounds the regret from above is dropped, since the regret is largest at `best`.
     """
     if formula.op in CONNECTIVES:
         return Term(formula.op, *map(prepared, formula.args))
