@@ -18,7 +18,7 @@ class Layout:
     """Where each place lies in the array. The first `recorded` entries hold all named values."""
 
     def __init__(self, program: Program, d: int, experts: int) -> None:
-        self._listing, self.dimension = program.listing, d
+        self._listing = program.listing
         lengths = {"i": [experts], "j": [d], "s": [len(self._listing.scalars)], "r": [2, d]}
         lengths |= {"m": [2, d, d], "w": [d + 4, d]}
         self._places: dict[Place, tuple[slice, tuple[int, ...]]] = {}

@@ -6,7 +6,6 @@ from functools import cache
 
 import numpy as np
 
-from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.games.script import Script
 from regretcheck.core.numbers.arithmetic import Arithmetic, Array, Number
 from regretcheck.proofs.algorithms.algorithm import Algorithm
@@ -35,11 +34,6 @@ class Run:
     excursion: float = 0.0
     spacing: float = 2.0**-52
     rounding: float = 0.0
-
-    @property
-    def game(self) -> Game | Problem | None:
-        """A `Problem` where the losses were given as float arrays."""
-        return self.script.source
 
     @property
     def regrets(self) -> Array:
