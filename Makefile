@@ -3,16 +3,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --prefer-binary --editable
 
-.PHONY: verify test test-full lint tree
+.PHONY: verify test test-outside test-full lint tree
 
 verify: .venv/base
 	@$(BIN)/regretcheck verify
 
 test: .venv/test
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
-test-full: .venv/test .venv/cluster .venv/peers .venv/browser
-	$(BIN)/pytest -m full
+test-outside: .venv/outside
+	$(BIN)/pytest -n 2 --dist loadgroup -m 'outside and not full'
+
+test-full: .venv/outside
+	$(BIN)/pytest -n 2 -m full
 
 lint: .venv/test .venv/lint tree
 	$(BIN)/ruff check .
@@ -34,6 +37,10 @@ tree:
 	@$(BIN)/python -c $(IS_RECENT) 2>/dev/null && test -x $(BIN)/pip || $(PYTHON) -m venv --clear .venv
 	$(INSTALL) .
 	@touch $@
+
+.venv/outside: .venv/base
+	$(INSTALL) '.[test,lint,cluster,peers,browser]'
+	@touch $@ .venv/test .venv/lint
 
 .venv/%: .venv/base
 	$(INSTALL) '.[$*]'

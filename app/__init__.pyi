@@ -20,8 +20,8 @@ from .core.games.gamefile import save_game as save_game
 from .core.games.simplex import Simplex as Simplex
 from .core.learners.faults import Misbehaved as Misbehaved
 from .core.learners.loading import load_learner as load_learner
-from .core.numbers.arithmetic import Arb as Arb
 from .core.numbers.arithmetic import FLOAT64 as FLOAT64
+from .core.numbers.arithmetic import Arb as Arb
 from .core.numbers.arithmetic import Mpmath as Mpmath
 from .core.numbers.precision import PrecisionLost as PrecisionLost
 from .core.runs.batch import Batch as Batch

@@ -1,4 +1,5 @@
 import sys
+from collections import Counter
 from typing import NamedTuple
 
 import pytest
@@ -24,3 +25,14 @@ def command(monkeypatch, capsys, tmp_path):
         return Finished(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Of the cases of a test that is marked `one_in(n)`, all but each nth are long tests."""
+    seen = Counter()
+    for item in items:
+        if (mark := item.get_closest_marker("one_in")) and not item.get_closest_marker("full"):
+            if seen[item.function] % mark.args[0]:
+                item.add_marker(pytest.mark.full)
+            seen[item.function] += 1

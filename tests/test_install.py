@@ -12,7 +12,7 @@ import pytest
 
 from tests.manual import follow
 
-pytestmark = pytest.mark.outside
+pytestmark = [pytest.mark.outside, pytest.mark.xdist_group("install")]
 ROOT = Path(__file__).parents[1]
 # Root ignores file modes until it gives up the right to.
 OBEY_MODES = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []

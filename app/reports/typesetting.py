@@ -17,7 +17,7 @@ BREAK_BEFORE = set("≤<=⟹+−∀∃")
 def mathml(latex: str) -> Markup:
     """Browsers never break a line inside <math>, so each top-level operator starts a new one."""
     pieces: list[Element] = []
-    for node in convert_to_element(rf"\displaystyle {latex}").find("mrow/mstyle") or ():
+    for node in convert_to_element(rf"\displaystyle {latex}").findall("mrow/mstyle/*"):
         _compact(node)
         if not pieces or node.text in BREAK_BEFORE or node.tag == "mtext":
             if pieces and node.tag == "mo":

@@ -241,6 +241,8 @@ class _Writer:
         return f"compare({left}, {right}, {gap}, {scale}, {comparison.op == 'lt'})"
 
     def _quantifier(self, op: str, opened: Binding) -> str:
+        if opened.bounds is None and op == "exists":
+            raise _NotCompiled
         if opened.bounds is None:
             return self._over_points(opened)
         worst, pick = (

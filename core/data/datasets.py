@@ -45,7 +45,7 @@ class Choices:
 
     def refuse_any(self, reason: str) -> None:
         if self != Choices():
-            raise InputError(f"a target, a header and what to drop apply only to a table: {reason}")
+            raise InputError(f"a choice of columns or rows applies only to a table: {reason}")
 
 
 def read_dataset(path: str | Path, choices: Choices | None = None) -> Dataset:

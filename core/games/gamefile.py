@@ -128,7 +128,8 @@ def _decode(content: bytes) -> object:
             report(number, objects)
         fields = _without_repeats(pairs)
         named = {key.lower(): value for key, value in pairs}
-        if len(named) == len(pairs) and named.keys() in _KEYS_OF_A_LOSS:
+        is_loss = len(named) == len(pairs) and named.keys() in _KEYS_OF_A_LOSS
+        if is_loss and type(named["linear"]) is not str:  # A string may be a parameter's value.
             try:
                 return Loss(named["curvature"], _list(named["linear"]), named.get("repeat", 1))
             except InputError:  # `_item` raises this again, and names the place.

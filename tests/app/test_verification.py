@@ -88,6 +88,7 @@ def restated(claim, statement):
 
 
 @pytest.mark.parametrize("claim", PROVED, ids=ids)
+@pytest.mark.one_in(3)
 def test_a_proved_claim_changed_into_a_false_one_fails(everything, claim, monkeypatch):
     monkeypatch.setattr(ledger, "FOR_A_SCRIPT", 0)
     monkeypatch.setattr(ledger, "lesson_from", lambda *_: None)

@@ -240,9 +240,8 @@ class Numbers:
             positions.append(np.where(outside, first, index).astype(int) - first)
             lacking = lacking | outside
         _require_room(*positions)
-        if is_table and all(
-            np.shape(it)[-1:] in ((), (1,)) for it in positions
-        ):  # same in all games
+        is_shared = all(np.shape(it)[-1:] in ((), (1,)) for it in positions)  # by all games
+        if is_table and is_shared:
             values = table.values[tuple(it[..., 0] if it.ndim else it for it in positions)]
         elif is_table:
             values = table.values[(*positions, np.arange(shape[-1]))]

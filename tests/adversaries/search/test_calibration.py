@@ -51,5 +51,6 @@ def test_it_brings_repaired_close_to_its_bound():
     "claim",
     [pytest.param(c, marks=[pytest.mark.full] * (c.kind != "statement"), id=c.id) for c in PROVED],
 )
+@pytest.mark.one_in(3)
 def test_it_refutes_no_proved_claim(claim):
     assert quick_search(claim, games=300).outcome == "nothing-found"

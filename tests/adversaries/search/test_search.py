@@ -16,6 +16,7 @@ search = partial(regretcheck.search, workers=1)
 
 
 @pytest.mark.parametrize(("claim", "rounds"), [("lemma-2", 1), ("lemma-5", 1), ("theorem", 200)])
+@pytest.mark.one_in(3)
 def test_it_finds_a_small_clear_witness_unaided(claim, rounds):
     result = search(claim, games=200_000)
     assert result.outcome == "refuted"

@@ -83,9 +83,8 @@ def unmet(algorithm, run):
     return [name for name, formula in own.items() if not truth_of(formula, model, 1e-40)]
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(24), *(pytest.param(n, marks=pytest.mark.full) for n in range(24, 200))]
-)
+@pytest.mark.one_in(30)
+@pytest.mark.parametrize("seed", range(200))
 def test_a_run_meets_the_equations_of_a_random_algorithm_and_balls_hold_it(seed):
     algorithm, game = random_algorithm(seed), GAMES[seed // 2 % 2]
     precise = play(game, algorithm, Mpmath(300), record=True)

@@ -152,3 +152,8 @@ def test_a_long_game_reports_its_reading_and_is_checked_to_its_end(read):
     while_reading.reset(listening)
     assert reports == sorted(reports)
     assert reports[0] < 0.1 < 0.9 < reports[-1] <= 1
+
+
+def test_parameters_may_be_named_as_the_keys_of_a_loss(tmp_path):
+    save_game(game := replace(GAME, parameters={"curvature": 1, "linear": 2}), tmp_path / "g.json")
+    assert load_game(tmp_path / "g.json") == game

@@ -70,6 +70,7 @@ def test_mpmath_agrees_far_beyond_float_precision(name, kind):
 
 
 @on_each_domain([*LEARNERS, *VARIANTS], compiles_slowly)
+@pytest.mark.one_in(3)
 def test_compiled_code_agrees(name, kind):
     plays, regret = oracle(name, kind)
     run = play(GAMES[kind], name, record=True)

@@ -25,6 +25,7 @@ QUICK = public.OwnStep, public.StepAndEpsilon
         for it in public.WITH_OWN_CONSTANTS
     ],
 )
+@pytest.mark.one_in(2)
 def test_other_constants_fail_and_the_printed_options_pass(subject):
     report = check_learner(subject, subject.learner, fail_fast=True)
     assert (report.verdict, report.passes_with) == ("failed", subject.options)
@@ -41,6 +42,7 @@ def test_a_projection_from_a_solver_needs_a_tolerance_which_hides_no_real_fault(
     assert not sit(public.OwnStep, "ogd", Catalogue.short, tolerance=1e-9).passed
 
 
+@pytest.mark.full
 def test_a_learner_can_project_in_a_full_matrix():
     assert sit(public.Newton, "ons:beta=4,eps=0.5", Catalogue.general).passed
 
@@ -65,6 +67,7 @@ def ftrl():
     return it
 
 
+@pytest.mark.full
 def test_an_algorithm_of_your_own_is_a_reference_and_has_vectors(tmp_path):
     class Unshrunk(public.Ftrl):
         def shrunk(self):
@@ -144,6 +147,7 @@ class NeverStores(faulty.MaximumIsNotStored):
         for it in (DropsAFactor, HasAWrongSign, TakesNoRoot, IsStale)
     ],
 )
+@pytest.mark.full
 def test_a_diagnosis_names_the_equation_and_the_first_quantity_that_differs(subject):
     text = "\n".join(check_learner(subject, "amsgrad", fail_fast=True).diagnosis)
     assert subject.named in text

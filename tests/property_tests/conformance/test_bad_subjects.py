@@ -47,6 +47,7 @@ def flood():
         (lambda: [[0], [0], [0]], "the shape (3, 1) in place of (3,)"),
     ],
 )
+@pytest.mark.one_in(3)
 def test_a_python_subject_that_breaks_down(action, message):
     report = check_learner(in_round_three(action), "ogd", game=GAME)
     assert report.verdict == "failed"
@@ -107,6 +108,7 @@ def python(code):
         ("import sys\nwhile True: sys.stderr.write('0' * 100000)", "flooded its output"),
     ],
 )
+@pytest.mark.one_in(3)
 def test_a_program_that_breaks_the_protocol(code, message):
     report = check_program(python(code), "ogd", game=GAME)
     assert message in report.check("runs").detail

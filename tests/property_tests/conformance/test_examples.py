@@ -17,6 +17,7 @@ def program(tmp_path_factory):
 
 
 @pytest.mark.parametrize("learner", ["paper", "repaired"])
+@pytest.mark.one_in(2)
 def test_the_c_example(program, learner):
     report = check_program([program, learner], learner)
     assert report.passed, str(report)
@@ -24,6 +25,7 @@ def test_the_c_example(program, learner):
     assert skipped == {"isolated", "arrays", "pickles"}
 
 
+@pytest.mark.full
 def test_a_program_gets_a_diagnosis(program):
     report = check_program([program], "repaired", fail_fast=True)
     assert report.diagnosis == ("matches the learner `paper`",)
@@ -31,8 +33,9 @@ def test_a_program_gets_a_diagnosis(program):
 
 @pytest.mark.parametrize(
     ("subject", "words"),
-    [("torch_adagrad.py:Adagrad", "1e-10 outside"), ("river_adagrad.py:AdaGrad", "1e-08 inside")],
+    [("river_adagrad.py:AdaGrad", "1e-08 inside"), ("torch_adagrad.py:Adagrad", "1e-10 outside")],
 )
+@pytest.mark.one_in(2)
 def test_a_library_is_recognised_as_adagrad(subject, words):
     report = check_learner(f"{EXAMPLES}/{subject}", "adagrad", timeout=60)
     assert report.passed, str(report)
@@ -53,12 +56,14 @@ def test_a_library_is_recognised_as_adagrad(subject, words):
         ("river_adagrad", "adagrad:step=0.1,eps_root=1e-8"),
     ],
 )
+@pytest.mark.one_in(3)
 def test_an_optimiser_of_a_library_passes_with_its_default_constants(subject, reference):
     report = check_learner(f"{EXAMPLES}/libraries.py:{subject}", reference, timeout=60)
     assert report.passed, str(report)
     assert report.compared > 0.9 * report.rounds
 
 
+@pytest.mark.full
 def test_the_constants_of_a_library_are_found_after_the_caller_has_used_jax():
     import jax
     import optax

@@ -121,6 +121,7 @@ def with_epsilon(metric):
         (lambda v: np.maximum(np.sqrt(v), 2.5e-13), "2.5e-13 as a floor", 2.475e-13),
     ],
 )
+@pytest.mark.one_in(3)
 def test_an_epsilon_is_a_convention(metric, words, scale):
     report = check_learner(with_epsilon(metric), "adagrad", game=small_game())
     assert report.passed
@@ -128,6 +129,7 @@ def test_an_epsilon_is_a_convention(metric, words, scale):
     assert math.isclose(report.convention.matters_below, scale, rel_tol=1e-3)
 
 
+@pytest.mark.full
 def test_strict_fails_an_epsilon():
     subject = with_epsilon(lambda v: np.sqrt(v + 1e-8))
     report = check_learner(subject, "adagrad", strict=True, fail_fast=True)
@@ -156,6 +158,7 @@ def test_a_subject_can_take_boxes_only():
         if n != "hedge"
     ],
 )
+@pytest.mark.one_in(2)
 def test_each_built_in_learner_passes_as_itself_and_no_other(name):
     other = "paper" if name == "ogd" else "ogd"
     game = small_game("box")

@@ -30,6 +30,7 @@ def check(tmp_path):
 
 @pytest.mark.parametrize("game", [BOX, BALL])
 @pytest.mark.parametrize("digits", ["%.17g", "%.15g", "%.8e", "%.6f", "%.4g", "%.3f", "%.2f"])
+@pytest.mark.one_in(3)
 def test_a_trace_is_judged_at_its_own_precision(check, game, digits):
     report = check(rows(plain.Repaired, game), game, "repaired", digits)
     assert report.passed, str(report)

@@ -16,11 +16,13 @@ def short_then_long(catalogue):
 
 
 @pytest.mark.parametrize("subject", FAULTY)
+@pytest.mark.one_in(3)
 def test_a_faulty_learner_fails(subject):
     assert sit(subject, subject.learner, short_then_long).check(subject.fails).status == "failed"
 
 
 @pytest.mark.parametrize("subject", MISREAD)
+@pytest.mark.one_in(8)
 def test_a_misreading_is_named_on_a_small_game(subject):
     report = check_learner(subject, subject.learner, fail_fast=True)
     assert report.verdict == "failed"
