@@ -14,10 +14,16 @@ from regretcheck.core.games.losses import Block, Loss, cycled
 Losses = list[Loss | Block]
 Slope = list[Fraction]
 
+
+@cache
+def fractions(*values: str) -> st.SearchStrategy[Fraction]:
+    return st.sampled_from([Fraction(value) for value in values])
+
+
 # Each list starts with its simplest entry, which is where Hypothesis shrinks to.
 _NONZERO = [Fraction(z) for z in ("-1", "1", "-1/2", "1/2", "-1/10", "1/10", "1e-6")]
-_EXTRA_CURVATURE = st.sampled_from([Fraction(z) for z in ("0", "0", "0", "0", "1/10", "1/2", "1")])
-_SHARES = st.sampled_from([Fraction(z) for z in ("1/2", "1/4", "3/4", "1/10", "9/10", "1/100")])
+_EXTRA_CURVATURE = fractions("0", "0", "0", "0", "1/10", "1/2", "1")
+_SHARES = fractions("1/2", "1/4", "3/4", "1/10", "9/10", "1/100")
 # A long sequence comes from one drawn seed, since Hypothesis limits how much a test may draw.
 _GENERATORS = st.integers(0, 99).map(Random)
 

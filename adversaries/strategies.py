@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from regretcheck.adversaries.adaptive import aimed_at, duel, greedy, minimax, siding_with
 from regretcheck.adversaries.arena import Arena, steepest_curvature
-from regretcheck.adversaries.sequences import SEQUENCES
+from regretcheck.adversaries.sequences import SEQUENCES, fractions
 from regretcheck.core.games.ball import Ball
 from regretcheck.core.games.box import Box
 from regretcheck.core.games.domain import Domain
@@ -40,11 +40,6 @@ ADVERSARIES = "greedy", "minimax", "aimed", "siding"
 @cache
 def _choice(*values: Value) -> st.SearchStrategy[Value]:
     return st.sampled_from(values)
-
-
-@cache
-def _fractions(*values: str) -> st.SearchStrategy[Fraction]:
-    return st.sampled_from([Fraction(value) for value in values])
 
 
 @cache
@@ -79,7 +74,7 @@ def scales(draw: st.DrawFn) -> tuple[Fraction, Fraction]:
     if kind == "free":
         return draw(magnitudes(-12, 12)), draw(magnitudes(-12, 12))
     D = draw(magnitudes(-10, 10))
-    return draw(_fractions("1", "2/5", "7/25", "1/5", "1/20", "1/100", "2", "10", "100")) / D, D
+    return draw(fractions("1", "2/5", "7/25", "1/5", "1/20", "1/100", "2", "10", "100")) / D, D
 
 
 @st.composite
@@ -97,8 +92,8 @@ def domains(
     """
     shape = draw(_one_of(shapes, [*KINDS], "shape"))
     placement = draw(_one_of(placements, PLACEMENTS, "placement"))
-    radius = rational(D, "D") / 2 * draw(_fractions("1", "1", "1", "1", "1/2", "1/100"))
-    widths = _fractions("1", "1/2", "1/100", "0")
+    radius = rational(D, "D") / 2 * draw(fractions("1", "1", "1", "1", "1/2", "1/100"))
+    widths = fractions("1", "1/2", "1/100", "0")
     sides = [Fraction(1), *(draw(widths) for _ in range(dimension - 1))]
     scale = root_below(1 / sum((side * side for side in sides), Fraction()))
     corner = [radius * truncated(side * scale) for side in sides]
@@ -135,7 +130,7 @@ def arenas(
     if min(gradient_bound, diameter) <= 0 or d < 1:
         raise InputError("G, D and the dimension must be positive")
     shares = ["1/2", "1/4", "1", "9/10", "1/10", "1/100", "1e-6"]
-    share = draw(_fractions(*shares) if strongly_convex else _fractions("0", *shares, "0"))
+    share = draw(fractions(*shares) if strongly_convex else fractions("0", *shares, "0"))
     delta, domain = draw(_UNIT_DELTAS), draw(domains(d, diameter, shapes, placements))
     if D is None and not domain.scalable:
         diameter = root_above(domain.squared_diameter or Fraction(1))
@@ -198,8 +193,8 @@ def stalling_games(draw: st.DrawFn, horizon: Given[int] | None = None) -> Game:
     """
     G, D = draw(scales())
     feeble = draw(magnitudes(-12, -6))
-    delta = draw(_fractions("1", "1/2", "2")) * G**2  # any less, and the experts of `paper` swing
-    lam = draw(_fractions("1/2", "1/100")) * feeble * G / D
+    delta = draw(fractions("1", "1/2", "2")) * G**2  # any less, and the experts of `paper` swing
+    lam = draw(fractions("1/2", "1/100")) * feeble * G / D
     domain = Box([0], [D]) if draw(_choice(*SHAPES)) == "box" else Ball([D / 2], D / 2)
     T = _chosen(draw, horizon, st.sampled_from([130, 144]))
     arena = Arena(domain, T, G, D, lam, delta)

@@ -78,6 +78,10 @@ def draw_genes(rng: Generator, shape: Plans, count: int, pins: Pins) -> Plans:
     return Plans(shape.horizon, shape.kind, scalars, aspect, offset, lengths, slopes, parameters)
 
 
+def draw_index(rng: Generator, weights: Array | list[float]) -> int:
+    return rng.choice(len(weights), p=np.divide(weights, np.sum(weights)))
+
+
 def reshape(rng: Generator, plan: Plans, pins: Pins) -> Plans:
     """One plan with one change of shape that the pins allow, or else the plan itself."""
     edits: list[Callable[[Generator, Plans], Plans]] = [_split_phase, _change_cycle, _unroll]
@@ -138,7 +142,7 @@ def _change_dimension(rng: Generator, plan: Plans) -> Plans:
 def _draw_kind(rng: Generator, pins: Pins, dimension: int) -> Kind:
     """Each kind comes half as often as the one before it."""
     weights = 0.5 ** np.arange(len(pins.kinds) if dimension > 1 else 1)
-    return pins.kinds[rng.choice(len(weights), p=weights / weights.sum())]
+    return pins.kinds[draw_index(rng, weights)]
 
 
 def _change_kind(rng: Generator, plan: Plans, pins: Pins) -> Plans:

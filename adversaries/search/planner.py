@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from regretcheck.adversaries.search.drawing import draw_index
 from regretcheck.adversaries.search.scoring import Scorer
 from regretcheck.adversaries.search.tasks import (
     BATCH_EFFORT,
@@ -113,15 +114,13 @@ class Planner:
         """An elite that ranks high, overall and at its length, has few genes and little work."""
         ranked = sorted(self._elites.items(), key=lambda pair: -pair[1].found.margin)
         levels = [key[0] for key, _ in ranked]
-        weights = np.array(
-            [
-                thrift(self.scorer.cost(elite.found.plan))
-                / (1 + (elite.found.plan.slopes.size / MOST_GENES) ** 4)
-                / ((1 + rank) * (1 + levels[:rank].count(levels[rank])) * (1 + elite.visits))
-                for rank, (_, elite) in enumerate(ranked)
-            ]
-        )
-        _, elite = ranked[self._rng.choice(len(ranked), p=weights / weights.sum())]
+        weights = [
+            thrift(self.scorer.cost(elite.found.plan))
+            / (1 + (elite.found.plan.slopes.size / MOST_GENES) ** 4)
+            / ((1 + rank) * (1 + levels[:rank].count(levels[rank])) * (1 + elite.visits))
+            for rank, (_, elite) in enumerate(ranked)
+        ]
+        _, elite = ranked[draw_index(self._rng, weights)]
         elite.visits += 1
         return elite.found
 

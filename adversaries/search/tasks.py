@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from regretcheck.adversaries.search.drawing import draw_genes, draw_shape, reshape
+from regretcheck.adversaries.search.drawing import draw_genes, draw_index, draw_shape, reshape
 from regretcheck.adversaries.search.plans import Plans
 from regretcheck.adversaries.search.scoring import CLEAR_MARGIN, MISBEHAVED, NO_MARGIN, Scorer
 from regretcheck.core.compiler.evaluation import ratio
@@ -149,8 +149,7 @@ def screen(attempt: Attempt) -> None:
     scorer, rng = attempt.scorer, attempt.rng
     while not attempt.spent:
         shapes = [draw_shape(rng, attempt.pins) for _ in range(4)]
-        weights = np.array([thrift(scorer.cost(shape)) for shape in shapes])
-        shape = shapes[rng.choice(len(shapes), p=weights / weights.sum())]
+        shape = shapes[draw_index(rng, [thrift(scorer.cost(it)) for it in shapes])]
         count = attempt.affordable(shape, 1 / 4 if scorer.batched else 1 / 16)
         attempt.score(draw_genes(rng, shape, count, scorer.pins))
 

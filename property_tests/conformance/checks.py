@@ -1,6 +1,6 @@
 """The named checks. Each looks at one game that the subject has played."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -32,7 +32,12 @@ from regretcheck.property_tests.conformance.report import (
 from regretcheck.property_tests.conformance.sandbox import Worker
 from regretcheck.property_tests.conformance.standard import Standard
 from regretcheck.property_tests.conformance.subjects import PythonSubject
-from regretcheck.property_tests.conformance.tolerance import Agreement, Precision, Yardstick
+from regretcheck.property_tests.conformance.tolerance import (
+    Agreement,
+    Departure,
+    Precision,
+    Yardstick,
+)
 
 _VARIED_ROUNDS = 256
 _BOUND_SLACK = 1e-3
@@ -65,6 +70,10 @@ class Played:
     def run(self) -> Run:
         return score_plays(self.case.game, self.transcript.plays)
 
+    @property
+    def departure(self) -> Departure | None:
+        return self.compare(self.yardstick).departure
+
     def first(self, rounds: int) -> "Played":
         case = replace(self.case, rounds=min(self.case.rounds, rounds))
         return replace(self, case=case, transcript=self.transcript.first(rounds))
@@ -74,6 +83,10 @@ class Played:
 
     def compare(self, yardstick: Yardstick) -> Agreement:
         return yardstick.compare(self.transcript.plays, rounding=self.rounding)
+
+
+def agree(games: Iterable[Played], reference: Reference, precision: Precision) -> bool:
+    return not any(it.compare(it.against(reference, precision)).departure for it in games)
 
 
 def finite(played: Played) -> Outcome:

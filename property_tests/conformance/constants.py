@@ -10,11 +10,9 @@ from typing import cast
 
 import numpy as np
 
-from regretcheck.core.games.frame import Frame
 from regretcheck.core.games.game import Problem
 from regretcheck.core.games.kinds import Kind
 from regretcheck.core.numbers.arithmetic import Array
-from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.property_tests.conformance.fitting import (
     Calibration,
     Values,
@@ -41,11 +39,10 @@ def fitted(reference: Reference, subject: Subject, kind: Kind, exact: float) -> 
         plays = [subject(problem, Losses.of_gradients(it)) for it in gradients]
         if any(len(it) < ROUNDS or not np.isfinite(it).all() for it in plays):
             return None
-        frame: Frame = reference.frame(problem)
+        frame = reference.frame(problem)
         return Calibration(reference.algorithm, frame, gradients, np.array(plays), exact)
 
-    algorithm: Algorithm = reference.algorithm
-    if not algorithm.parameter_names or not (fit := fit_at(CONSTANTS)):
+    if not reference.algorithm.parameter_names or not (fit := fit_at(CONSTANTS)):
         return {}
     values = fit.found()
     if values is None:

@@ -1,7 +1,7 @@
 """Naming a mistake: the plays are held against references that make it on purpose."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
@@ -11,7 +11,7 @@ import numpy as np
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import InputError
-from regretcheck.property_tests.conformance.checks import Played, feasible
+from regretcheck.property_tests.conformance.checks import Played, agree, feasible
 from regretcheck.property_tests.conformance.constants import Subject, fitted
 from regretcheck.property_tests.conformance.misreadings import misreadings
 from regretcheck.property_tests.conformance.mutations import mutants
@@ -38,7 +38,7 @@ class Evidence:
     @staticmethod
     def of(failing: Played, others: Sequence[Played]) -> "Evidence | None":
         reference = failing.standard.reference
-        departure = failing.compare(failing.yardstick).departure if reference else None
+        departure = failing.departure if reference else None
         if reference is None or departure is None or departure.round > _LATEST:
             return None
         return Evidence(reference, departure, failing.first(departure.round + _AFTER), others)
@@ -58,10 +58,6 @@ class Evidence:
             if not first.departure and first.compared >= departure.round:
                 return agree(self.others, reference, digits)
         return False
-
-
-def agree(games: Iterable[Played], reference: Reference, precision: Precision) -> bool:
-    return not any(it.compare(it.against(reference, precision)).departure for it in games)
 
 
 def mistakes(evidence: Evidence) -> list[str]:
@@ -87,7 +83,7 @@ def mistakes(evidence: Evidence) -> list[str]:
 def lack_of_digits(evidence: Evidence, others: Sequence[Played]) -> list[str]:
     """A lack of digits shows in most games, and a fault that happens to be small in few."""
     true, precision, single = evidence.reference, evidence.precision, PRECISIONS["float32"]
-    departing = sum(bool(it.compare(it.yardstick).departure) for it in evidence.others)
+    departing = sum(bool(it.departure) for it in evidence.others)
     is_common = 2 * departing >= len(evidence.others)
     in_single = (
         "matches the reference to float32 precision only. If it computes or prints so few "

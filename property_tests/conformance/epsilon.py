@@ -15,7 +15,7 @@ from regretcheck.core.games.kinds import Kind, example_of
 from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import maximum, sqrt
-from regretcheck.property_tests.conformance.checks import Played
+from regretcheck.property_tests.conformance.checks import Played, agree
 from regretcheck.property_tests.conformance.games import Case
 from regretcheck.property_tests.conformance.misreadings import (
     USUAL_EPSILONS,
@@ -94,20 +94,19 @@ def annotate(report: Report, standard: Standard) -> Report:
 
 
 def _find_epsilon(probed: Sequence[Played]) -> Form | None:
-    def departures(form: Form, runs: Sequence[Played]) -> int:
-        reference, precision = form.of(runs[0].standard), runs[0].standard.precision
-        return sum(bool(p.compare(p.against(reference, precision)).departure) for p in runs)
+    def explains(form: Form, runs: Sequence[Played]) -> bool:
+        return agree(runs, form.of(runs[0].standard), runs[0].standard.precision)
 
     # On a box the projection does not depend on ε, and a fault in it cannot hide ε.
     telling = [played for played in probed if isinstance(played.case.game.domain, Box)] or probed
-    departing = [played for played in telling if played.compare(played.yardstick).departure]
+    departing = [played for played in telling if played.departure]
     for form in _candidates(departing) if departing else ():
         if not _is_nearer(form, departing[0]):
             continue
         for variant in form, replace(form, in_norm=False):
-            if not departures(variant, departing[:1]) and not departures(variant, probed):
+            if explains(variant, departing[:1]) and explains(variant, probed):
                 return variant
-        if not departures(form, departing[:1]) and not departures(form, telling):
+        if explains(form, departing[:1]) and explains(form, telling):
             return form
     return None
 

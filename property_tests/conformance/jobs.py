@@ -18,6 +18,7 @@ from regretcheck.core.learners.kinds import declared_kinds
 from regretcheck.core.learners.loading import FromFile
 from regretcheck.core.numbers.arithmetic import Array
 from regretcheck.property_tests.conformance.games import Losses
+from regretcheck.property_tests.conformance.reference import nearest_to_zero
 from regretcheck.property_tests.conformance.session import Session
 from regretcheck.property_tests.conformance.subjects import Dialogue
 
@@ -84,7 +85,7 @@ def play(
 
     It is that beyond `reach` times D from the start, and always far beyond any step.
     """
-    d, start = problem.dimension, problem.domain.project(np.zeros(problem.dimension))
+    d, start = problem.dimension, nearest_to_zero(problem)
     plays, gradients = np.zeros((2, len(losses), d))
     experts = []
     session.round = 0

@@ -76,5 +76,5 @@ class Player:
         experts = shown["experts"]()[:-1] if "experts" in shown else plays
         return FLOAT64.array(np.concatenate([plays, experts], axis=1))
 
-    def perturb(self, noise: Noise, floor: float = 0) -> None:
+    def perturb(self, noise: Noise, floor: float) -> None:
         self.runner.perturb(noise, POINT_FLOOR + floor)

@@ -92,20 +92,14 @@ class Dialogue:
         try:
             self._answer = json.loads(line)
         except (ValueError, RecursionError):
-            raise Misbehaved(
-                0,
+            raise _fatal(
                 f"printed {_quote(line)}, which is not one line of JSON "
-                "(messages belong on standard error)",
-                fatal=True,
+                "(messages belong on standard error)"
             ) from None
         if not isinstance(self._answer, dict) or "play" not in self._answer:
-            raise Misbehaved(
-                0, f'answered {_quote(line)} in place of {{"play": [...]}}', fatal=True
-            )
+            raise _fatal(f'answered {_quote(line)} in place of {{"play": [...]}}')
         if surplus:
-            raise Misbehaved(
-                0, f"printed {_quote(surplus)} after its one line of answer", fatal=True
-            )
+            raise _fatal(f"printed {_quote(surplus)} after its one line of answer")
 
     def _read_line(self) -> bytes:
         """The next line that is not blank, and whatever came with it."""
@@ -117,14 +111,16 @@ class Dialogue:
                 return bytes(text.rstrip())
             if len(text) > LONGEST_ANSWER:
                 limit = LONGEST_ANSWER >> 20
-                raise Misbehaved(
-                    0, f"flooded its output with a line of over {limit} MB", fatal=True
-                )
+                raise _fatal(f"flooded its output with a line of over {limit} MB")
             if not chunk:
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(1)
                 cause = describe_exit(self._process.returncode)
-                raise Misbehaved(0, f"ended without an answer: {cause}", fatal=True)
+                raise _fatal(f"ended without an answer: {cause}")
+
+
+def _fatal(cause: str) -> Misbehaved:
+    return Misbehaved(0, cause, fatal=True)
 
 
 def _quote(line: bytes) -> str:
