@@ -40,7 +40,7 @@ Adversary = Callable[[Scene], Array]
 
 
 def duel(arena: Arena, adversary: Adversary, learner: str | Factory = DEFAULT_LEARNER) -> Game:
-    """The ordinary game that results. Each loss has curvature λ and is as steep as G allows.
+    """The game that the adversary makes. Each loss has curvature λ and is as steep as G allows.
 
     The learner runs in float64, and a play that no learner may make raises `Misbehaved`.
     """
@@ -81,7 +81,7 @@ def siding_with(expert: int) -> Adversary:
 
 
 def minimax(scene: Scene) -> Array:
-    """The strategy of the linear game: orthogonal to the past gradients, and no gain for the play.
+    """The linear game's minimax direction: orthogonal to past gradients, never helping the play.
 
     On a ball of diameter D, with λ = 0 and d ≥ 2, it forces regret GD√T/2 or more on any learner.
     From d = 3 it is orthogonal to the play too, and the regret is exactly that.

@@ -32,7 +32,7 @@ JUDGING_BITS = 128
 
 
 def certify(target: Target, game: Game, progress: Progress | None = None) -> Replay:
-    """Raises `Undecided` if the run itself cannot be enclosed within the precision budget."""
+    """Decide the target on the game. Raises `Undecided` if the precision budget runs out."""
     ties = 0
 
     def attempt(arithmetic: Arb) -> Replay | None:
@@ -52,7 +52,7 @@ def certify(target: Target, game: Game, progress: Progress | None = None) -> Rep
 
 
 def replay_game(target: Target, game: Game, progress: Progress | None = None) -> Replay:
-    """`certify`, with a curve and the help of a proof. A game outside is an `InputError`."""
+    """`certify`, with a curve, and a proof to settle ties. A game outside raises `InputError`."""
     try:
         found = certify(target, game, progress)
     except Misbehaved as fault:
@@ -73,7 +73,7 @@ def replay_game(target: Target, game: Game, progress: Progress | None = None) ->
 
 
 def estimate_game(target: Target, game: Game, reason: str = "") -> Replay:
-    """The same in float64, where nothing counts as violated, and no sample as all points."""
+    """A replay in float64. It never says "violated", nor "holds" from sampled points alone."""
     assessment = Assessment("undecided", math.nan)
     with suppress(Undecided, Misbehaved):
         assessment = target.assess(game)
@@ -83,9 +83,7 @@ def estimate_game(target: Target, game: Game, reason: str = "") -> Replay:
 
 
 def why_outside(target: Target, game: Game) -> str:
-    """Why the game lies outside the target whoever plays it, if it does. This spares a learner
-    that has failed from blame on such a game.
-    """
+    """Why the game lies outside the target for any learner, or "". No learner is blamed on one."""
     with suppress(InputError, Undecided):
         player = target.player(game)
         values = player.parameter_values if isinstance(player, Algorithm) else {}
@@ -96,7 +94,7 @@ def why_outside(target: Target, game: Game) -> str:
 
 
 def _judged(target: Target, run: Run) -> Assessment:
-    """Most of a run's bits are gone by its end. Fewer decide as much, and take far less memory."""
+    """Judge at a low precision first, which usually decides and takes far less memory."""
     if run.record is not None and not run.transcript and run.arithmetic.bits > JUDGING_BITS:
         found = target.judge(replace(run, arithmetic=Arb(JUDGING_BITS)))
         if found.outcome != "undecided":
@@ -143,7 +141,7 @@ def _widened(game: Game, run: Run) -> Run:
 
 
 class _Nudged:
-    """A learner whose gradients are a few roundings short, to show errors that it amplifies."""
+    """A learner whose gradients are cut by a few roundings, to expose errors that it amplifies."""
 
     def __init__(self, factory: Factory, seed: int, problem: Problem) -> None:
         self._learner, self._rng = factory(problem), np.random.default_rng(seed)

@@ -36,14 +36,14 @@ MOST_ROUNDS = 3000  # played in all
 
 
 class Fit(NamedTuple):
-    """`account` says what was seen. Unless it `stands`, a proof from them settles nothing."""
+    """`account` says what the runs showed. A proof from the hypotheses counts only if `stands`."""
 
     stands: bool
     account: str
 
 
 def fit(claim: Claim) -> Fit:
-    """Generated games are a test and no proof, but one run that breaks a recurrence is enough."""
+    """Test the hypotheses on generated games. One run that breaks a recurrence rejects them."""
     algorithm = algorithm_of(claim.theory)
     required = {
         n: h for n, h in claim.theory.hypotheses.items() if algorithm and h in algorithm.conditions
@@ -67,7 +67,7 @@ def fit(claim: Claim) -> Fit:
 
 
 def _without_a_learner(claim: Claim, hypotheses: Hypotheses) -> Fit:
-    """What does not speak of the plays can still be impossible."""
+    """Test only the hypotheses that do not mention the plays, since no game may meet them."""
     formulas = hypotheses.formulas.items()
     checkable = Hypotheses({n: h for n, h in formulas if not symbols(h) & {x, g, squares}})
     unmet = []
@@ -94,7 +94,7 @@ def _never_met(unmet: list[Unmet], tried: str) -> Fit:
 def _trials(
     claim: Claim, hypotheses: Hypotheses, learner: str | Factory
 ) -> Iterator[tuple[Game, Unmet | None]]:
-    """A game is played only if its constants meet the hypotheses on them."""
+    """Each game, with a hypothesis that it fails. None is played if its constants fail one."""
     rounds, on_constants = 0, hypotheses.about(CONSTANTS)
     for game in _games(claim, hypotheses, kinds_of(load_learner(learner))):
         if unmet := on_constants.unmet(Model.of_frame(Script.of_game(game).frame, ARITHMETIC)):
@@ -107,7 +107,7 @@ def _trials(
 
 
 def _games(claim: Claim, hypotheses: Hypotheses, kinds: tuple[Kind, ...]) -> Iterator[Game]:
-    """Their constants are short numbers, which meet a hypothesis such as GD = 1 now and then."""
+    """Random games with short constants, which meet a hypothesis such as GD = 1 now and then."""
     rng, pins = np.random.default_rng(0), Pins(kinds=kinds)
     with suppress(InputError):  # Equations that no game meets fix nothing.
         pins = Pins.of(statement=hypotheses.imply(claim.formula), kinds=kinds)

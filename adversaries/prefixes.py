@@ -1,4 +1,4 @@
-"""A game cut short, and both sides of a statement as it is cut shorter and shorter."""
+"""Both sides of a statement on the prefixes of a game, for a plot."""
 
 import math
 from contextlib import suppress
@@ -27,13 +27,13 @@ class Sides:
     right: tuple[float, ...] = ()
 
     def without_its_start(self) -> "Sides":
-        """On the first few rounds a bound can be so loose that it would flatten a plot."""
+        """Drop the first rounds, where a bound can be so loose that it would flatten a plot."""
         first = sum(16 * it < self.rounds[-1] for it in self.rounds)
         return Sides(self.rounds[first:], self.left[first:], self.right[first:])
 
 
 def curve(target: Target, game: Game) -> Sides:
-    """Prefixes on which the statement has no value in floats are left out."""
+    """Both sides on ever shorter prefixes, leaving out those with no value in floats."""
     points, rounds = [], game.horizon
     while rounds:
         with suppress(Undecided, Misbehaved, InputError):

@@ -32,16 +32,17 @@ Outcome = Literal["holds", "violated", "undecided", "misbehaved", "inapplicable"
 
 @dataclass(frozen=True)
 class Replay:
-    """`comparison` is the part of the statement that decides it, at the expert, round or point
+    """The outcome of one statement on one game.
+
+    `comparison` is the part of the statement that decides it, at the expert, round or point
     in `where`. If `certified`, its sides `left` and `right` show only digits that ball arithmetic
     of `bits` bits has established. Otherwise they come from float64, and decide nothing.
 
     With `about_program`, the result is about a float64 program's plays, and not about an
     algorithm over the reals. `tried` has the points at which an undecided ∀ was found true.
-    `reading` is that of the claim, if its text allows others. `units` says where those of a
-    violated claim or of its algorithm cannot agree. `definition` is the one that the game holds.
-    `replay` and `search` never give
-    the outcome "inapplicable", which is that of a game outside the claim.
+    `reading` is how an ambiguous claim was read. `units` lists mismatched units in a violated
+    claim or its algorithm. `definition` prints the algorithm and claim that the game file holds.
+    `replay` and `search` never give the outcome "inapplicable", that of a game outside the claim.
     """
 
     outcome: Outcome
@@ -104,7 +105,7 @@ class Replay:
 
     @property
     def certificate(self) -> "Replay":
-        """A violation is its own certificate."""
+        """The replay itself, which holds the certified sides of a violation."""
         return self
 
     @property
@@ -130,7 +131,7 @@ class Replay:
         return {name: it if isinstance(it, int) else _point(it) for name, it in self.where.items()}
 
     def sides(self, digits: int = DIGITS) -> str:
-        """Those of a violation, with the relation that really holds between them."""
+        """A violation's two sides, joined by the relation that really holds between them."""
         case = self.assessment and self.assessment.case
         assert case
         relation = " ≠ " if " = " in case.comparison else " > "

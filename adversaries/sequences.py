@@ -30,7 +30,7 @@ _GENERATORS = st.integers(0, 99).map(Random)
 
 @cache
 def slopes(dimension: int) -> st.SearchStrategy[Slope]:
-    """Arguments for `Arena.loss`. None is 0, since `zero` and `sparse` see to that."""
+    """Nonzero slopes for `Arena.loss`. Zero slopes come from `zero` and `sparse`."""
     others = [st.sampled_from([Fraction(), *_NONZERO])] * (dimension - 1)
     return st.tuples(st.sampled_from(_NONZERO), *others).map(list)
 

@@ -67,7 +67,7 @@ def magnitudes(lowest: int, highest: int) -> st.SearchStrategy[Fraction]:
 @cache
 @st.composite
 def scales(draw: st.DrawFn) -> tuple[Fraction, Fraction]:
-    """G and D, from 1e-12 to 1e12. Their product is often near 1, where the paper's lemmas turn."""
+    """G and D, from 1e-12 to 1e12. GD is often near 1, where the paper's lemmas start to fail."""
     kind = draw(_choice("unit", "free", "free", "free", "balanced", "balanced"))
     if kind == "unit":
         return Fraction(1), Fraction(1)
@@ -157,7 +157,7 @@ def adaptive_games(
 ) -> Game:
     """Games that an adversary made while it watched this learner.
 
-    The kinds "aimed" and "siding" watch one expert. By default they meet only a master.
+    The kinds "aimed" and "siding" watch one expert. By default only a master faces them.
     """
     factory = load_learner(learner)
     chosen = _value(draw, arenas_for(factory) if arena is None else arena)
@@ -186,7 +186,7 @@ def games(
 
 @st.composite
 def stalling_games(draw: st.DrawFn, horizon: Given[int] | None = None) -> Game:
-    """The best point is a whole diameter from the start, and the pull towards it is feeble.
+    """Games whose best point is a whole diameter from the start, with tiny gradients towards it.
 
     So Σ‖xₜ − x*‖² is large while the gradients are small. Section 5.4's first case needs that, for
     some 130 rounds, and games of the other kinds hardly ever meet it.

@@ -104,7 +104,7 @@ class Target:
         learner: str | Factory | None = None,
         bound: Bound | None = None,
     ) -> "Target":
-        """What the game names, unless the caller names another. It never runs a file it names."""
+        """The target that the game names, unless overridden. No file that a game names is run."""
         definition, is_named = definition_in(game), claim is None and bound is None
         own = isinstance(claim, str | Claim) and load_claim(claim).learner and not game.learner
         player = learner or (None if own else learner_named_in(game))
@@ -124,7 +124,7 @@ class Target:
         return replace(target.varying(parameters_from(game, target.learner)), from_witness=is_read)
 
     def varying(self, names: Iterable[str]) -> "Target":
-        """With these parameters free as well, but for those that the learner's name sets."""
+        """This target with these parameters free too, except those that the learner's name sets."""
         names = [names] if isinstance(names, str) else [*names]
         if not (algorithm := self.algorithm):
             if names:
@@ -156,8 +156,8 @@ class Target:
     def mismatches(self) -> list[Mismatch]:
         return mismatches(self.algorithm, self.hypotheses.imply(self.statement), self.free)
 
-    def _plays_its_own(self, may_differ: frozenset[Term]) -> bool:
-        """Whether the learner is the claim's own, but for the values of these parameters."""
+    def _is_claims_learner(self, may_differ: frozenset[Term]) -> bool:
+        """Whether the learner is the claim's own, apart from the values of these parameters."""
         own, player = self.claim and algorithm_of(self.claim.theory), self.algorithm
         if not (own and player and player.original == own.original):
             return False
@@ -167,7 +167,7 @@ class Target:
     def proved(self) -> bool:
         """Whether the kernel accepts a proof of the statement for this learner."""
         claim = self.claim
-        if not (claim and claim.has_proof and self._plays_its_own(claim.theory.over)):
+        if not (claim and claim.has_proof and self._is_claims_learner(claim.theory.over)):
             return False
         if not {_parameters_of(self.learner)[it] for it in self.free} <= claim.theory.over:
             return False
@@ -179,7 +179,7 @@ class Target:
 
     @cached_property
     def conditional(self) -> Term:
-        """The statement, under all that decides whether a game is inside it on any run."""
+        """The statement, with the learner's conditions and the hypotheses as its premises."""
         required = self.opened.conditions if isinstance(self.opened, Algorithm) else []
         return implies(*required, self.hypotheses.imply(self.statement))
 
@@ -188,7 +188,7 @@ class Target:
         return needs_record(self.conditional, self.learner) or not self.hypotheses.only_conditions
 
     def play(self, game: Game, arithmetic: Arithmetic, progress: Progress | None = None) -> Run:
-        """A run that shows all that the target speaks of."""
+        """A run that records every quantity that the target mentions."""
         script, player = Script.of_game(game), self.player(game)
         # In floats, one compiled program serves all values of the parameters.
         if self.free and arithmetic == FLOAT64 and game.parameters.keys() >= {*self.free}:
@@ -211,7 +211,7 @@ class Target:
 
     def label(self, game: Game) -> Game:
         """The game as a witness, which names this target."""
-        is_implied = self._plays_its_own(frozenset()) and (
+        is_implied = self._is_claims_learner(frozenset()) and (
             self.claim_name in CLAIMS or not is_ours(self.learner)
         )
         return replace(
@@ -225,7 +225,7 @@ class Target:
 
     @cached_property
     def _definition(self) -> dict[str, Any] | None:
-        """All that a name cannot bring back on another machine."""
+        """The user's own algorithm and statement as JSON, so that a witness replays elsewhere."""
         algorithm = None if is_ours(self.learner) else self.algorithm
         if self.bound is not None or self.claim_name in CLAIMS:
             return Definition(algorithm).to_json() if algorithm else None
@@ -237,7 +237,7 @@ def _parameters_of(learner: Factory) -> dict[str, Term]:
 
 
 def _name_of(claim: Claim) -> str:
-    """One that the catalogue has is given to no other claim, or its witness would mislead."""
+    """The claim's id, with "your " in front if a different built-in claim has that id."""
     return "your " * (claim.id in CLAIMS and not is_listed(claim)) + claim.id
 
 

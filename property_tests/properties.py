@@ -124,7 +124,7 @@ def usual_games(learner: str | Factory, longest: int) -> tuple[SearchStrategy[Ga
 
 
 class _Property:
-    """A claim, and what it has been through."""
+    """A claim, and what the games so far have shown of it."""
 
     def __init__(self, claim: Claim, target: Target, games: int) -> None:
         self.claim, self.target, self.games, self.found = claim, target, games, Exercise()
@@ -132,7 +132,7 @@ class _Property:
         self.patience = PATIENCE
 
     @property
-    def hungry(self) -> bool:
+    def wants_games(self) -> bool:
         return self.found.met < self.games and self.patience > 0 and not self.found.violation
 
     def observe(self, game: Game, assessment: Assessment) -> None:
@@ -191,14 +191,14 @@ def _exhaust(
     shrink: bool,
     report: Callable[[], None],
 ) -> None:
-    """Games are chosen for the first property that wants more, and the others ride along."""
+    """Draw games for the first property that wants more, and test the others on them too."""
     for one in group:
         one.patience = PATIENCE
-    while hungry := [one for one in group if one.hungry]:
-        before = hungry[0].found.tried
-        _run_hypothesis(hungry, source, seeds.getrandbits(64), shrink, report)
-        if hungry[0].found.tried == before:  # the source has nothing new
-            hungry[0].patience = 0
+    while waiting := [one for one in group if one.wants_games]:
+        before = waiting[0].found.tried
+        _run_hypothesis(waiting, source, seeds.getrandbits(64), shrink, report)
+        if waiting[0].found.tried == before:  # the source has nothing new
+            waiting[0].patience = 0
 
 
 def _run_hypothesis(
@@ -221,12 +221,12 @@ def _run_hypothesis(
     def holds(game: Game) -> None:
         if found.violation:
             _observe([first], game)
-        elif not first.hungry:
+        elif not first.wants_games:
             raise _Enough
         elif near_copy(game):
             return
         else:
-            _observe([one for one in group if one.hungry], game)
+            _observe([one for one in group if one.wants_games], game)
             report()
         assessment, violation = first.seen[game]
         assume(assessment.outcome != "inapplicable")

@@ -41,7 +41,7 @@ def draw_shape(rng: Generator, pins: Pins) -> Plans:
 
 
 def draw_genes(rng: Generator, shape: Plans, count: int, pins: Pins) -> Plans:
-    """Ordinary values are common, and so are the ends of each range."""
+    """`count` random plans of this shape. Ordinary values and the ends of each range are common."""
 
     def either(chance: float, first: Array | float, second: Array | float) -> Array:
         return np.where(rng.random(count) < chance, first, second)
@@ -95,7 +95,7 @@ def reshape(rng: Generator, plan: Plans, pins: Pins) -> Plans:
 
 
 def on_an_interval(plan: Plans, pins: Pins) -> Plans:
-    """In one dimension there is no other set, so the first kind serves."""
+    """In one dimension every kind of domain is an interval, so use the first kind."""
     return replace(plan, kind=pins.kinds[0]) if plan.dimension == 1 else plan
 
 

@@ -34,7 +34,7 @@ class End:
 
 @dataclass(frozen=True)
 class Range:
-    """Only requirements that bound it alone give ends. The others are premises of the search."""
+    """A free parameter's interval. Only requirements that bound it by constants give ends."""
 
     name: str
     symbol: Term
@@ -63,7 +63,7 @@ class Range:
         return G_inf in symbols(self.default, *(it.value for it in (self.low, self.high) if it))
 
     def values(self, genes: Array, evaluate: Evaluate) -> Array:
-        """At 0 it is the middle of two ends, and otherwise the default."""
+        """The value for each gene. Gene 0 gives the midpoint of two ends, or else the default."""
         default, odds = evaluate(self.default), 100.0 ** genes.clip(-WIDEST, WIDEST)
         if self.low and self.high:
             low, high = evaluate(self.low.value), evaluate(self.high.value)

@@ -81,7 +81,7 @@ class Pins:
         return replace(pins, kinds=fitting or kinds)
 
     def on(self, kind: Kind, dimension: int) -> "Pins":
-        """With the domain pinned, if there is only one of this kind and dimension."""
+        """These pins, with the domain fixed if there is only one of this kind and dimension."""
         return self if kind.scalable or self.domain else _only(self, kind, dimension)
 
 

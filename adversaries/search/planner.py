@@ -17,9 +17,9 @@ from regretcheck.adversaries.search.tasks import (
     Harvest,
     Task,
     Work,
-    excerpt_of,
+    cheap_prefix,
+    cheapness,
     niche,
-    thrift,
 )
 
 OPENING = 4  # tasks that only screen
@@ -42,7 +42,7 @@ class Planner:
 
     @property
     def best(self) -> Found | None:
-        """Among equals, the shortest game. A tight game of one round says little."""
+        """The best plan, shortest among equals. A one-round game ranks last unless it is a hit."""
 
         def rank(found: Found) -> tuple[float, ...]:
             return found.margin > 0 or found.plan.horizon > 1, found.margin, -found.plan.horizon
@@ -52,7 +52,7 @@ class Planner:
     def next_task(self, games: int, seconds: float | None) -> Task:
         kind, seed = _KINDS[self._issued % len(_KINDS)], int(self._rng.integers(2**63))
         self._issued += 1
-        # Each kind of domain is compiled by itself, so the first finds an easy hit alone.
+        # Each kind of domain must be compiled, so early tasks try only the first kind.
         kinds = 1 + int(math.log(self._issued + 0.5, OPENING + 2))
         task, best = Task("screen", seed, games, seconds=seconds, kinds=kinds), self.best
         if best is None:
@@ -62,8 +62,8 @@ class Planner:
             return replace(task, kind=kind, starts=starts, lead=best.margin)
         if not hit and (kind in ("screen", "stretch") or self._issued <= OPENING):
             return task
-        if kind == "vary" and (dear := self._unrehearsed()):
-            return replace(task, kind="rehearse", starts=(dear,))
+        if kind == "vary" and (costly := self._unrehearsed()):
+            return replace(task, kind="rehearse", starts=(costly,))
         start = best if hit else self._pick()
         if kind != "refine":
             return replace(task, kind="vary", starts=(start,))
@@ -83,7 +83,7 @@ class Planner:
             self._climbs.append(report.climb)
 
     def discard(self, found: Found) -> None:
-        """Forget a hit that did not stand up."""
+        """Forget a hit that could not be certified."""
         del self._elites[niche(found.plan)]
         self._climbs.clear()
 
@@ -99,23 +99,23 @@ class Planner:
         return tuple(starts)
 
     def _unrehearsed(self) -> Found | None:
-        """The leader, if it is too dear to refine whole and has had few such tries."""
+        """The best plan, if it is too costly to refine whole and has had few tries."""
         leader = max(self._elites.values(), key=lambda elite: elite.found.margin)
         if (
             self.scorer.pins.T
             or leader.visits >= 2
-            or not excerpt_of(self.scorer, leader.found.plan)
+            or not cheap_prefix(self.scorer, leader.found.plan)
         ):
             return None
         leader.visits += 1
         return leader.found
 
     def _pick(self) -> Found:
-        """An elite that ranks high, overall and at its length, has few genes and little work."""
+        """Draw an elite, favouring high rank, low cost, few genes and few earlier visits."""
         ranked = sorted(self._elites.items(), key=lambda pair: -pair[1].found.margin)
         levels = [key[0] for key, _ in ranked]
         weights = [
-            thrift(self.scorer.cost(elite.found.plan))
+            cheapness(self.scorer.cost(elite.found.plan))
             / (1 + (elite.found.plan.slopes.size / MOST_GENES) ** 4)
             / ((1 + rank) * (1 + levels[:rank].count(levels[rank])) * (1 + elite.visits))
             for rank, (_, elite) in enumerate(ranked)
@@ -125,10 +125,10 @@ class Planner:
         return elite.found
 
     def _is_promising(self, climb: Climb) -> bool:
-        """Whether, at its recent pace, it would soon lead the games of its length."""
+        """Whether the climb, at its recent pace, would soon lead the games of its length."""
         peaks, level = climb.peaks, niche(climb.start)[0]
         if len(peaks) < 8:
-            return thrift(self.scorer.cost(climb.start)) > 0.5 and len(self._climbs) < 2
+            return cheapness(self.scorer.cost(climb.start)) > 0.5 and len(self._climbs) < 2
         recent = max(len(peaks) // 4, 4)
         now, before = max(peaks[-recent:]), max(peaks[-2 * recent : -recent])
         lead = max(

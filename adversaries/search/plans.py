@@ -80,7 +80,7 @@ class Plans:
 
     @property
     def has_sides(self) -> bool:
-        """Then a projection only clips."""
+        """Whether the domain is a box, so that a projection only clips."""
         return _has_sides(self.kind)
 
     @property
@@ -176,7 +176,7 @@ def decode(plans: Plans, pins: Pins, needs_curvature: bool = False) -> Batch:
 
 
 def parameter_genes(plans: Plans, pins: Pins) -> Array:
-    """A row for each parameter."""
+    """The genes of the free parameters, clipped to their range: a row for each parameter."""
     widest = ORDINARY - 0.25 if pins.ordinary else WIDEST  # with room for rounding
     return plans.parameters.T.clip(-widest, widest)
 
@@ -214,7 +214,7 @@ def _constants(plans: Plans, pins: Pins, needs_curvature: bool) -> tuple[Array, 
 
 
 def _domain(plans: Plans, pins: Pins, curvature: Array) -> Shape:
-    """In units of D."""
+    """The plans' domains, in units of D."""
     if pins.domain is not None:
         parts = (FLOAT64.array(part / pins.D) for part in pins.domain.shape())
         return plans.kind.arrays(*(np.repeat([part], len(plans), axis=0) for part in parts))

@@ -65,7 +65,7 @@ def exact_game(plan: Plans, floats: Batch, pins: Pins, digits: Digits = Digits()
         low, half = D * _decimals(places, digits["domain"], largest=max(sides)), D * sides / 2
         return centred(plan.kind.about([*low + half], [*half], max(half))).domain
 
-    domain = pins.domain or _pulled_in(shaped, digits["domain"])
+    domain = pins.domain or _largest_valid(shaped, digits["domain"])
     shift = -lam * np.array(domain.middle)
 
     def loss(linear: Array) -> Loss:
@@ -75,7 +75,7 @@ def exact_game(plan: Plans, floats: Batch, pins: Pins, digits: Digits = Digits()
             rounded = G * _decimals(share * slope + FLOAT64.array(shift / G), digits["losses"])
             return checked(domain, rounded if share else shift)
 
-        return next(_pulled_in(scaled, digits["losses"]).rounds())
+        return next(_largest_valid(scaled, digits["losses"]).rounds())
 
     game = Game(domain, G, D, lam, delta, _sequence(plan, [*map(loss, floats.linear[0])]))
     if not pins.ranges:
@@ -86,8 +86,8 @@ def exact_game(plan: Plans, floats: Batch, pins: Pins, digits: Digits = Digits()
     return replace(game, parameters=values)
 
 
-def _pulled_in(build: Callable[[float], Built], digits: int) -> Built:
-    """The first that is valid, of an object at its full size and at ever smaller shares of it."""
+def _largest_valid(build: Callable[[float], Built], digits: int) -> Built:
+    """Call `build` with the share 1, then ever smaller ones, until it raises no `InputError`."""
     share, step = 1.0, 10.0**-digits / 4
     while True:
         try:
@@ -99,7 +99,7 @@ def _pulled_in(build: Callable[[float], Built], digits: int) -> Built:
 
 
 def _decimals(values: Array, digits: int, largest: Fraction | None = None) -> Array:
-    """All to the same decimal place: where the largest of them has this many digits."""
+    """The values, rounded to the decimal place at which the largest has this many digits."""
     size = min(float(largest or abs(values).max()), 1) or 1
     unit = Fraction(10) ** (math.ceil(math.log10(size) - 1e-9) - max(digits, 1))
     return np.array([round(Fraction(value) / unit) * unit for value in values.tolist()])

@@ -19,7 +19,7 @@ ORDINARY_FACTOR = 1000
 
 
 def pinned(target: Target, fix: Fixed, longest: int) -> tuple[Target, Pins]:
-    """`fix` may set parameters too. A name that the game has is the game's."""
+    """Split `fix` into parameters and pins. A name that could be either is taken as a pin."""
     pairs = [*(fix.items() if isinstance(fix, Mapping) else fix)]
     if algorithm := target.algorithm:
         own = {name.lower() for name in algorithm.parameter_names}
@@ -40,7 +40,7 @@ def pinned(target: Target, fix: Fixed, longest: int) -> tuple[Target, Pins]:
 
 
 def _aim(target: Target) -> tuple[float, float] | None:
-    """Towards the last mismatch, which is the claim's own if it has one."""
+    """`Pins.aim`, from the last mismatch of units, which is the claim's own if it has one."""
     if target.mismatches:
         G, D = target.mismatches[-1].powers
         return float(G), float(D)

@@ -34,14 +34,14 @@ from regretcheck.proofs.notation import replace as replaced
 from regretcheck.proofs.setting import BEST_REGRET, G, G_inf
 
 COSTLY = 0.25  # A game of this many seconds is played only where it can be stopped, and only once.
-CLEAR_MARGIN = 0.04  # a hit this wide is good enough
+CLEAR_MARGIN = 0.04  # a hit with this margin needs no more improving
 MISBEHAVED = math.inf  # the margin of a game on which the learner misbehaves
 NO_MARGIN = -math.inf  # of a game outside the claim, or one that overflows
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """All that a worker needs to know of a search. A `long` one repays compiling the statement."""
+    """Computes the margins of plans. In a `long` search it pays to compile the statement."""
 
     target: Target
     pins: Pins
@@ -55,9 +55,9 @@ class Scorer:
         with np.errstate(all="ignore"):
             batch = replace(self.decode(plans), schedule=plans.schedule())
             if self.batched:
-                margins = self._together(plans, batch)
+                margins = self._batch_margins(plans, batch)
             else:
-                margins = np.array([self._alone(plans, batch, n) for n in range(len(plans))])
+                margins = np.array([self._game_margin(plans, batch, n) for n in range(len(plans))])
         return np.where(np.isnan(margins), NO_MARGIN, margins)
 
     @property
@@ -76,7 +76,7 @@ class Scorer:
             a_round = experts * (width + 2) * (2e-9 if plans.has_sides else 1e-8)
             a_round *= 10 * width if algorithm.full_matrix else 1
         if self.target.needs_record:
-            over_points = (3e-8 if self.long else 3e-7) * (in_C in self._spoken_of)
+            over_points = (3e-8 if self.long else 3e-7) * (in_C in self._used_symbols)
             a_round += experts * (width + 1) * (1e-8 + over_points)
         if self.batched:
             return 1e-6 + rounds * a_round + 5e-8 * int(plans.slopes[0].size)
@@ -84,20 +84,20 @@ class Scorer:
 
     @cached_property
     def least_cost(self) -> float:
-        """That of a cheap game among those that the pins allow."""
+        """The cost of a cheap game among those that the pins allow."""
         rng = np.random.default_rng(0)
         return min(self.cost(draw_shape(rng, self.pins)) for _ in range(8))
 
     @cached_property
-    def _spoken_of(self) -> frozenset[Term]:
+    def _used_symbols(self) -> frozenset[Term]:
         """The symbols that the statement uses anywhere but in the regret."""
         return symbols(replaced(prepared(self.target.conditional), BEST_REGRET, G))
 
-    def _together(self, plans: Plans, batch: Batch) -> Array:
+    def _batch_margins(self, plans: Plans, batch: Batch) -> Array:
         algorithm, record = self.target.opened, self.target.needs_record
         assert isinstance(algorithm, Algorithm)
         wanted = {
-            it.label[0] for it in self._spoken_of if it is G_inf or it in algorithm.plan.timed
+            it.label[0] for it in self._used_symbols if it is G_inf or it in algorithm.plan.timed
         }
         runs = (play() for play in in_parts(batch, algorithm, wanted, record))
         scored = [np.broadcast_arrays(self._screened(Model.of(run)), run.regrets) for run in runs]
@@ -105,7 +105,7 @@ class Scorer:
         # NaN comes from an overflow, or from an equation with no value. One game tells which.
         stopped = np.flatnonzero(np.isnan(regrets) & (margins != NO_MARGIN))
         for n in stopped[:1] if not in_lanes(algorithm, batch.domain) else ():
-            margins[n] = self._alone(plans, batch, n)
+            margins[n] = self._game_margin(plans, batch, n)
         return cast(Array, margins)
 
     def _screened(self, model: Model) -> Array:
@@ -113,7 +113,7 @@ class Scorer:
         margins = compiled_screen(statement, model) if is_worth_it else None
         return screen(statement, model) if margins is None else margins
 
-    def _alone(self, plans: Plans, batch: Batch, n: int) -> float:
+    def _game_margin(self, plans: Plans, batch: Batch, n: int) -> float:
         make: Callable[..., Domain] = plans.kind
         pinned = self.pins.on(plans.kind, plans.dimension).domain
         domain = pinned or make(*(part[n].tolist() for part in batch.domain))

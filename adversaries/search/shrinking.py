@@ -24,7 +24,7 @@ from regretcheck.adversaries.search.tasks import (
     Attempt,
     Found,
     Task,
-    excerpt_of,
+    cheap_prefix,
     refine,
     rehearse,
     start_climb,
@@ -59,7 +59,7 @@ def tidy(scorer: Scorer, tightest: Found, deadline: float) -> Found:
 
 
 def round_off(target: Target, scorer: Scorer, found: Found, deadline: float) -> Game:
-    """The exact game with the shortest numbers that keep half of such a margin."""
+    """The exact game with the shortest numbers that keep half of a clear or narrower margin."""
     plan, floor = found.plan, _floor(found.margin, CLEAR_MARGIN / 2, 1 / 2)
     floats, effort = scorer.decode(plan), 0.0
 
@@ -146,9 +146,9 @@ class _Shrinker:
             pass
 
     def rehearse(self) -> None:
-        """Simplify and improve a dear game on its first rounds, which leaves room to shorten it."""
+        """Simplify and improve a costly game on its first rounds, to leave room to shorten it."""
         plan, scorer = self.found.plan, self._scorer
-        short = excerpt_of(scorer, plan)
+        short = cheap_prefix(scorer, plan)
         if short is None or scorer.pins.T or self._floor == MISBEHAVED or self._is_spent():
             return
         margin = scorer.margins(short).item()

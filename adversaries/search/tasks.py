@@ -18,7 +18,7 @@ from regretcheck.core.numbers.arithmetic import Array
 EFFORT = 0.1
 BATCH_EFFORT = 2e-3  # for one call of the batch and the evaluator, whatever its size
 REHEARSAL_EFFORT = 0.5
-DEAREST_GAME = 1.0
+MOST_GAME_COST = 1.0
 LARGEST_BATCH = 4096
 LANES = 64  # the batched kernel plays this many games side by side
 MOST_GENES = 64  # CMA-ES costs their square, so a longer plan is refined a part at a time
@@ -44,7 +44,7 @@ class Climb:
 
 @dataclass(frozen=True)
 class Task:
-    """It stops after `games`, after its effort, or if given, after `seconds` by the clock."""
+    """Work that stops after `games`, after its effort, or after `seconds` if that is given."""
 
     kind: Work
     seed: int
@@ -64,7 +64,7 @@ class Harvest(NamedTuple):
 
 
 def niche(plan: Plans) -> tuple[int, ...]:
-    """Plans compete with their like: the best short game seldom grows into the best long one."""
+    """The class that a plan competes in: the best short game seldom leads to the best long one."""
     level = ((plan.horizon - 1).bit_length() + 1) // 2
     return (
         level,
@@ -107,7 +107,7 @@ class Attempt:
     def score(self, plans: Plans) -> tuple[Array, Found]:
         """All margins, and the best plan. Games beyond the allowance get `NO_MARGIN`."""
         margins, cost = np.full(len(plans), NO_MARGIN), self.scorer.cost(plans)
-        together = max(EFFORT / cost, min(LANES, 2 * DEAREST_GAME / cost), 1)
+        together = max(EFFORT / cost, min(LANES, 2 * MOST_GAME_COST / cost), 1)
         step = int(together) if self.scorer.batched else 1
         for first in range(0, len(plans), step):
             if self.stopped:
@@ -138,37 +138,37 @@ def run_task(scorer: Scorer, task: Task) -> Harvest:
             attempt.score(rehearse(attempt, task.starts[0].plan))
         case "refine":
             sigma = 10 ** attempt.rng.uniform(-1.3, -0.2)
-            # Pickling rounds the optimiser's state, so it takes that step in this process too.
+            # Sending it to a worker rounds the optimiser's state. A copy does the same here.
             climb = deepcopy(task.climb) or start_climb(attempt, task.starts[0].plan, sigma)
             refine(attempt, climb)
     return Harvest(attempt.games, list(attempt.best.values()), climb, task.kind == "stretch")
 
 
 def screen(attempt: Attempt) -> None:
-    """Random games of random shapes. A dear shape is drawn less often."""
+    """Score random games of random shapes. A costly shape is drawn less often."""
     scorer, rng = attempt.scorer, attempt.rng
     while not attempt.spent:
         shapes = [draw_shape(rng, attempt.pins) for _ in range(4)]
-        shape = shapes[draw_index(rng, [thrift(scorer.cost(it)) for it in shapes])]
+        shape = shapes[draw_index(rng, [cheapness(scorer.cost(it)) for it in shapes])]
         count = attempt.affordable(shape, 1 / 4 if scorer.batched else 1 / 16)
         attempt.score(draw_genes(rng, shape, count, scorer.pins))
 
 
-def thrift(cost: float) -> float:
-    """How readily to spend time on games of this cost, from 0 to 1."""
+def cheapness(cost: float) -> float:
+    """A weight that falls from 1 to 0 as the cost of a game grows."""
     return 1 / (1 + (16 * cost / EFFORT) ** 2)
 
 
 def stretch(attempt: Attempt, found: Found, lead: float) -> None:
-    """Play the same pattern for longer and longer, while at its pace it would take the lead.
+    """Play the same pattern for more and more rounds, while its margin is on course to lead.
 
-    This is how a regret that grows too fast is found without long games being searched.
+    This finds a regret that grows too fast, without a search among long games.
     """
     scorer, longest = attempt.scorer, attempt.scorer.pins.longest
     while found.plan.horizon < longest and found.margin < CLEAR_MARGIN and not attempt.stopped:
         next_power_of_two = 1 << (3 * found.plan.horizon // 2).bit_length()
         longer = replace(found.plan, horizon=min(next_power_of_two, longest))
-        if scorer.cost(longer) > DEAREST_GAME:
+        if scorer.cost(longer) > MOST_GAME_COST:
             return
         before, (_, found) = found, attempt.score(longer)
         if not -1 < before.margin < found.margin < 1:
@@ -180,11 +180,11 @@ def stretch(attempt: Attempt, found: Found, lead: float) -> None:
 
 
 def vary(attempt: Attempt, found: Found) -> None:
-    """Climb across shapes: change one, shake the genes, and keep what is better."""
+    """Change the plan's shape, perturb its genes, keep the result if it is better, and repeat."""
     rng, scorer = attempt.rng, attempt.scorer
     while not attempt.spent:
         plan = reshape(rng, found.plan, attempt.pins)
-        if scorer.cost(plan) > max(DEAREST_GAME, scorer.cost(found.plan)):
+        if scorer.cost(plan) > max(MOST_GAME_COST, scorer.cost(found.plan)):
             continue
         count, live = min(attempt.affordable(plan, 1 / 32), 4 * LANES), plan.live_genes(scorer.pins)
         genes = np.repeat(plan.genes, count, axis=0)
@@ -224,8 +224,8 @@ def refine(attempt: Attempt, climb: Climb) -> Found:
     return best
 
 
-def excerpt_of(scorer: Scorer, plan: Plans) -> Plans | None:
-    """The start of a game that is too dear to refine whole, if that is much cheaper."""
+def cheap_prefix(scorer: Scorer, plan: Plans) -> Plans | None:
+    """The first rounds of a game that is too costly to refine whole, if they are much cheaper."""
     short = plan
     while short.horizon > 4 * plan.cycle and scorer.cost(short) > EFFORT / 12:
         short = replace(short, horizon=short.horizon // 2)
@@ -234,7 +234,7 @@ def excerpt_of(scorer: Scorer, plan: Plans) -> Plans | None:
 
 def rehearse(attempt: Attempt, plan: Plans) -> Plans:
     """The plan with the genes that CMA-ES finds best for its first rounds."""
-    short = excerpt_of(attempt.scorer, plan) or plan
+    short = cheap_prefix(attempt.scorer, plan) or plan
     best = refine(attempt, start_climb(attempt, short, sigma=0.1))
     return replace(best.plan, horizon=plan.horizon)
 

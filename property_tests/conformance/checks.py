@@ -54,9 +54,9 @@ class Played:
 
     @cached_property
     def losses(self) -> Losses:
-        """The reference gets the subject's very gradients, so that errors do not feed back.
+        """The reference's losses: the subject's own gradients, so that errors do not feed back.
 
-        Those of a rounded trace are too coarse for that, and there it plays the game itself.
+        A rounded trace's gradients are too coarse for that, so there it gets the game's losses.
         """
         if self.rounding is None:
             return Losses.of_gradients(self.transcript.gradients)

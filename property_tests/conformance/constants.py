@@ -1,4 +1,4 @@
-"""A subject that is the reference with other constants: which are they, as formulas?
+"""Finding the constants, as formulas, with which the reference makes a subject's plays.
 
 They are fitted jointly on one problem. Changing G, D, T, λ, d or δ then shows their powers of it.
 """
@@ -69,7 +69,7 @@ def _problem(kind: Kind, constants: dict[str, float]) -> Problem:
 
 
 def _gradients(constants: dict[str, float]) -> Array:
-    """They shrink and swell, and a coordinate's first is its largest."""
+    """Gradients that shrink and swell, at each scale. A coordinate's first is its largest."""
     d = int(constants["d"])
     t, j = np.ogrid[:ROUNDS, :d]
     waves = np.sin(1 + 2.3 * t + j * (1 + t)) * np.where(t % 12 < 7, 0.3, 0.02)
@@ -90,7 +90,7 @@ def _fewest_changes(fit: Calibration, values: Values) -> tuple[Values, list[str]
 def _written(
     fit: Calibration, values: Values, powers: dict[str, Powers]
 ) -> Iterator[tuple[str, str]]:
-    """Each gets the simplest factor that still fits, once the others are refined."""
+    """Each parameter's formula, with the simplest factor that fits once the others are refined."""
     free = [*powers]
     for name, its in powers.items():
         free.remove(name)
@@ -106,7 +106,7 @@ def _written(
 
 
 def _formula(number: Fraction, is_squared: bool, powers: Powers) -> str:
-    """As in D/(3*G), 0.01*D or 1e-08."""
+    """The number times the powers, written as in D/(3*G), 0.01*D or 1e-08."""
     if is_squared or (powers and number.numerator <= 12 and number.denominator % 10):
         factors = [
             (str(it), Fraction(sign, 1 + is_squared))

@@ -1,4 +1,4 @@
-"""Naming a mistake: the plays are held against references that make it on purpose."""
+"""Naming a mistake, by comparing the plays with references that make it on purpose."""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -61,7 +61,7 @@ class Evidence:
 
 
 def mistakes(evidence: Evidence) -> list[str]:
-    """The known ones that explain all the games, or else a change of one equation that does."""
+    """The known mistakes that explain all the games, or else a change of one equation that does."""
     true = evidence.reference
     slips = ((f"the reference with {name}", it) for name, it in misreadings(true))
     learners = (
@@ -81,7 +81,7 @@ def mistakes(evidence: Evidence) -> list[str]:
 
 
 def lack_of_digits(evidence: Evidence, others: Sequence[Played]) -> list[str]:
-    """A lack of digits shows in most games, and a fault that happens to be small in few."""
+    """Advice, if low precision explains the plays. Unlike a small fault, it shows in most games."""
     true, precision, single = evidence.reference, evidence.precision, PRECISIONS["float32"]
     departing = sum(bool(it.departure) for it in evidence.others)
     is_common = 2 * departing >= len(evidence.others)
@@ -108,7 +108,7 @@ def lack_of_digits(evidence: Evidence, others: Sequence[Played]) -> list[str]:
 
 
 def other_constants(evidence: Evidence, subject: Subject, games: Sequence[Played]) -> str | None:
-    """The options with which it agrees on all these games, if its constants are all that differ."""
+    """The options with which the subject agrees on these games, if only its constants differ."""
     standard, kind = evidence.failing.standard, type(games[0].case.game.domain)
     assert standard.learner is not None
     precisions = [standard.precision, *[PRECISIONS["float32"]] * _looks_single(evidence)]
@@ -132,7 +132,7 @@ def other_constants(evidence: Evidence, subject: Subject, games: Sequence[Played
 
 
 def _projections(evidence: Evidence, games: Sequence[Played]) -> Iterator[bool]:
-    """Whether it projects. One that did not say so, and leaves C by far, may never do it."""
+    """The values of `projects` to try. A subject that leaves C by far may never project."""
     yield evidence.reference.projects
     lasts = ((it.case.game.problem, it.transcript.plays[-1]) for it in games)
     if evidence.reference.projects and any(p.domain.distance(x) > p.D / 10 for p, x in lasts):

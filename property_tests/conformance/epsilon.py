@@ -58,7 +58,7 @@ class Form:
 
 
 def is_measured(standard: Standard) -> bool:
-    """It is for AdaGrad, unless its ε has been stated."""
+    """Whether to measure ε: only for AdaGrad, and only if its ε has not been stated."""
     learner = standard.learner
     is_adagrad = learner is not None and learner.original is LEARNERS["adagrad"]
     return is_adagrad and learner.settings.keys() <= {"step", "start"}  # type: ignore[union-attr]
@@ -85,7 +85,7 @@ def settle(standard: Standard, probed: Sequence[Played], strict: bool) -> Standa
 
 
 def annotate(report: Report, standard: Standard) -> Report:
-    """Tell of the subject's ε: as a convention if it was allowed, and else as the diagnosis."""
+    """Add the subject's ε to the report: as a convention if allowed, and else as the diagnosis."""
     if standard.convention is None:
         return report
     if standard.reference and standard.reference.algorithm != standard.learner:
@@ -133,7 +133,7 @@ def _describe(form: Form) -> Convention:
 
 
 def _candidates(departing: Sequence[Played]) -> Iterator[Form]:
-    """First solve x₂ = x₁ − ηg/H for H, where ε cut the step to about a tenth. Then guess."""
+    """Guesses at ε: from x₂ = x₁ − ηg/H where ε cut a step to about a tenth, then usual values."""
     solved = []
     for played in departing:
         plays, gradients = played.transcript.plays, played.transcript.gradients

@@ -78,7 +78,7 @@ class Examination:
     def conduct(self, cases: Callable[[Catalogue], list[Case]] = Catalogue.suite) -> Tally:
         """Play the games that `cases` picks, once it is known what the subject can take."""
         try:
-            self.get_acquainted()
+            self.learn_setting()
             self._play_all([self._only] if self._only else self.taken(cases(self.catalogue)))
         except Misbehaved as misbehaviour:
             self.lost = misbehaviour.fatal
@@ -91,7 +91,7 @@ class Examination:
     def taken(self, cases: Iterable[Case]) -> list[Case]:
         return [case for case in cases if self.standard.takes(case)]
 
-    def get_acquainted(self) -> None:
+    def learn_setting(self) -> None:
         """Learn what the subject says of its setting, and what ε it has."""
         said, only, theirs = self._declared(), self._only, self.standard.kinds
         shared = tuple(kind for kind in said.kinds if kind in theirs)
@@ -105,7 +105,7 @@ class Examination:
             self.standard = epsilon.settle(self.standard, probed, self.options.strict)
 
     def _declared(self) -> Declared:
-        """The options come first, then the class, and then an instance or a program's answer."""
+        """The subject's setting, from the options, then its class, then an instance or program."""
         told = self.options.domain or "box" * self.options.boxes_only
         said = Declared(
             kinds_named(told.split(",")) if told else (), not self.options.no_projection
@@ -162,9 +162,9 @@ class Examination:
             if self.options.fail_fast and tally.faults:
                 tally.stopped = "not finished, because another check failed first"
                 return
-        for played in varied:  # what the games in between have left behind shows now
+        for played in varied:  # again, to show any state that later games left behind
             self._case = played.case
-            tally.add(played.case, examine(played, self._open(["repeats"])))
+            tally.add(played.case, examine(played, self._not_failed(["repeats"])))
         if all(self._accepts(case) for case in cases if case.optional):
             self._case = None
             try:
@@ -173,7 +173,7 @@ class Examination:
                 raise Misbehaved(0, "went on running after the end of its input", True) from None
 
     def _accepts(self, case: Case) -> bool:
-        """A subject may have a largest dimension, and refuse more before its first play."""
+        """Play an optional game. A subject may refuse its dimension before the first play."""
         try:
             self._count(self.play(case))
         except Misbehaved as refusal:
@@ -186,7 +186,7 @@ class Examination:
     def _count(self, played: Played) -> None:
         tally, rounds = self.tally, len(played.transcript.plays)
         tally.games, tally.rounds = tally.games + 1, tally.rounds + rounds
-        tally.add(played.case, {"runs": Held(rounds), **examine(played, self._open(CHECKS))})
+        tally.add(played.case, {"runs": Held(rounds), **examine(played, self._not_failed(CHECKS))})
 
-    def _open(self, names: Iterable[str]) -> list[str]:
+    def _not_failed(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name not in self.tally.faults]

@@ -56,8 +56,8 @@ class Calibration:
         return values if self.is_exact(values) else None
 
     def found(self) -> Values | None:
-        """From the defaults with each switch on or off, or else from the best of many random
-        values, with few terms on.
+        """Values that fit exactly, if any. The search starts from the defaults with each switch on
+        or off, and then from the best of many random values with few optional terms on.
         """
         switches = [it for it in self.defaults if it in self.shares and self.defaults[it] in _ENDS]
         settings = product(*(dict.fromkeys([self.defaults[it], 0, 1]) for it in switches))
@@ -91,7 +91,7 @@ class Calibration:
         return np.where(rng.random(DRAWS) < 0.2 * bool(default), default, sizes)
 
     def refined(self, values: Values, free: Collection[str]) -> Values:
-        """By least squares, in the logarithm of a size. A value of 0 stays."""
+        """Improve the free values by least squares, in the logarithm of a size. A 0 stays 0."""
         from scipy.optimize import least_squares
 
         names = [it for it in free if values[it] > 0]
@@ -110,7 +110,7 @@ class Calibration:
             here, *moved = residuals(point, *(point + steps))
             return cast(Array, (moved - here).T / steps.diagonal())
 
-        for floor in (1, 1e-4) if names else ():  # Then the games that fit well count most.
+        for floor in (1, 1e-4) if names else ():  # The second pass favours games that fit well.
             weights = 1 / (abs(self._misfits([values])).max(axis=(2, 3), keepdims=True) + floor)
             given = np.array([values[it] for it in names])
             point = np.where(is_share, given, np.log(given))
@@ -127,7 +127,7 @@ class Calibration:
         return SHARES if name in self.shares else SIZES
 
     def _least(self, candidates: list[Values]) -> Values:
-        """Each game counts by its logarithm, so that fitting one exactly is worth much."""
+        """The best fit. Each game counts by its log misfit, which rewards fitting one exactly."""
         squares = (self._misfits(candidates) ** 2).mean(axis=(2, 3))
         return candidates[int(np.log(squares + (self.exact / 100) ** 2).sum(axis=1).argmin())]
 
@@ -163,7 +163,7 @@ class Calibration:
 
 
 def short_numbers(value: float, width: float) -> Iterator[tuple[Fraction, bool]]:
-    """Numbers within this relative width of it, the simplest first. Each may be under a root."""
+    """Numbers within this relative width of `value`, simplest first. True marks a square."""
     decimals = [(Fraction(f"{value:.{n}g}"), False) for n in range(1, 13)]
     quotients = [(Fraction(value**n).limit_denominator(60), n == 2) for n in (1, 2)]
     for number, is_squared in dict.fromkeys([*decimals[:2], *quotients, *decimals[2:]]):

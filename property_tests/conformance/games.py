@@ -47,7 +47,7 @@ LONG = 8192
 DRAWN = 30
 WIDE, WIDE_FOR_A_MATRIX = 2100, 70  # dimensions
 _OPENING = 24
-_TELLING = (3, 4, 5, 4**7, 4**7 + 1)  # horizons at which the misreadings of k differ
+_EVIDENCE_HORIZONS = (3, 4, 5, 4**7, 4**7 + 1)  # horizons at which the misreadings of k differ
 
 
 @dataclass(frozen=True)
@@ -198,7 +198,9 @@ class Catalogue:
 
     def evidence(self) -> list[Case]:
         """Games that tell one misreading from another."""
-        openings = [self.case(*entry) for entry in _sweeps() if entry[2].horizon in _TELLING]
+        openings = [
+            self.case(*entry) for entry in _sweeps() if entry[2].horizon in _EVIDENCE_HORIZONS
+        ]
         return [replace(case, rounds=min(case.rounds, 12)) for case in self.general() + openings]
 
     def general(self) -> list[Case]:
@@ -206,7 +208,7 @@ class Catalogue:
         return [replace(self.case(*entry), varied=True) for entry in _GENERAL]
 
     def short(self) -> list[Case]:
-        """A kind that no recipe names gets a copy of each that is made for a ball."""
+        """The short games. A kind of domain with no recipes gets a copy of each game on a ball."""
         on_balls = [entry for entry in _GENERAL + _SHORT if entry[2].shape == "ball"]
         copies = [
             (f"{name}-as-{kind.kind}", purpose, replace(recipe, shape=kind.kind))

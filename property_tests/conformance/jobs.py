@@ -81,9 +81,9 @@ def play(
     step: Step | None = None,
     reach: float = math.inf,
 ) -> Transcript:
-    """Play until the losses run out, or until a play is so wild that it has no sane gradient.
+    """Play until the losses run out, or until a play is too far away to have a useful gradient.
 
-    It is that beyond `reach` times D from the start, and always far beyond any step.
+    That is `reach` times D from the start, or `_FARTHEST` times 1 + D if that is less.
     """
     d, start = problem.dimension, nearest_to_zero(problem)
     plays, gradients = np.zeros((2, len(losses), d))
@@ -103,7 +103,7 @@ def play(
 
 
 def play_beside_others(session: Session, problem: Problem, losses: Losses) -> Transcript:
-    """Other instances come to life in mid-game, and play between this one's calls."""
+    """Play while other instances are created in mid-game and play between this one's calls."""
     d, G, D = problem.dimension + 1, 3 * problem.G, 2 * problem.D
     half = [Fraction(D / d / 2)] * d
     domain = problem.domain.about(half, half, half[0])
@@ -163,7 +163,7 @@ def play_through_pickles(session: Session, problem: Problem, losses: Losses) -> 
 
 
 def states(session: Session, problem: Problem, losses: Losses) -> list[dict[str, Array]]:
-    """What its `state()` shows after each update, if it has one."""
+    """What the subject's `state()` shows after each update, if it has one."""
     shown: list[dict[str, Array]] = []
 
     def step(learner: Any, g: Array) -> Any:
@@ -178,7 +178,7 @@ def states(session: Session, problem: Problem, losses: Losses) -> list[dict[str,
 
 
 def _pickled_copy(learner: Any) -> Any:
-    """Classes and functions go by name, as in their own module, though they came here as code."""
+    """Classes and functions go by reference, since the worker may be unable to import them."""
     named: dict[int, Any] = {}
 
     class Pickler(pickle.Pickler):

@@ -36,7 +36,7 @@ def misreadings(true: Reference) -> Iterator[tuple[str, Reference]]:
             if (changed := rewritten(algorithm, slip)) is not algorithm:
                 yield name, replace(true, algorithm=changed, on_trial=True)
     for name, (left, right) in PAPER.misreadings.items():
-        with suppress(BadDefinition):  # It has no such equation.
+        with suppress(BadDefinition):  # The algorithm has no such equation.
             yield name, replace(true, algorithm=algorithm.redefined(left, right), on_trial=True)
     for name, problem in (_OF_THE_GRID if algorithm.master else {}).items():
         yield name, replace(true, problem=partial(_with_last_expert, problem))

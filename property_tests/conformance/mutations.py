@@ -36,7 +36,7 @@ def with_equation(algorithm: Algorithm, equation: Equation, right: Term) -> Algo
 
 
 def swapped(term: Term, old: Term, new: Term) -> Term:
-    """Also inside vectors and sums, where either term may speak of i or j."""
+    """Replace `old` by `new`, also inside vectors and sums, where either may mention i or j."""
     if term is old or not term.args:
         return new if term is old else term
     if term.op in ("lambda", "sum") and (index := index_of(term)) is not None:
@@ -50,7 +50,7 @@ def _body(binder: Term, index: Term) -> Term:
 
 
 def _parts(term: Term) -> Iterator[Term]:
-    """The numbers in it, but not those inside a power or an absolute value."""
+    """The real-valued subterms, except those inside a power or an absolute value."""
     if term.op in ("lambda", "sum"):
         yield from () if (index := index_of(term)) is None else _parts(_body(term, index))
         return

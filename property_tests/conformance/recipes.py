@@ -49,7 +49,7 @@ def _signs(rng: Generator, phase: int, d: int) -> Array:
 
 
 def _sparse(rng: Generator, phase: int, d: int) -> Array:
-    """One coordinate a round. They join as the game goes on."""
+    """One coordinate a round, from a set that grows as the game goes on."""
     joined = rng.integers(max(1, d * (phase + 1) // 4), size=_PERIOD)
     return np.eye(d)[joined] * rng.uniform(-1, 0.6, (_PERIOD, 1))
 
@@ -67,7 +67,7 @@ def _swelling(rng: Generator, phase: int, d: int) -> Array:
 
 
 def _grazing(rng: Generator, phase: int, d: int) -> Array:
-    """From a start on the edge, steps that leave the domain by a hair."""
+    """From a start on the edge, steps that barely leave the domain."""
     return _noise(rng, phase, d) * (1e-8, 1e-7, 1e-6, 1e-4)[phase]
 
 
@@ -152,7 +152,7 @@ def _inside_unit_ball(vector: Array) -> list[Fraction]:
 
 
 def draw_recipes(seed: int, count: int) -> list[Recipe]:
-    """From the seed alone: Python promises that `random()` repeats on any machine."""
+    """Recipes that depend on the seed alone: Python's `random()` repeats on any machine."""
     draw = Random(seed).random
 
     def one_of(options: Sequence[Any]) -> Any:

@@ -1,4 +1,4 @@
-"""The learner that a subject is held against."""
+"""The learner that a subject is compared with."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from regretcheck.core.numbers.arithmetic import FLOAT64, Arithmetic, Array, Mpma
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.property_tests.conformance.games import Losses
 
-# A twin's points move by at least the noise times this share of D, as 0 = c − c does in a program.
+# A twin's points move by at least the noise times this share of D, since even a 0 may be rounded.
 POINT_FLOOR = 0.25
 MOST_UNCOMPILED = 2000  # rounds times coordinates
 

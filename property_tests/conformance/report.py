@@ -87,7 +87,7 @@ class Report:
     checks: tuple[Check, ...]
     games: int
     rounds: int
-    compared: int  # the rounds in which the plays were held against the reference
+    compared: int  # the rounds in which the plays were compared with the reference
     failure: Failure | None = None
     diagnosis: tuple[str, ...] = ()
     convention: Convention | None = None

@@ -62,7 +62,7 @@ class Worker:
             reader.start()
 
     def take(self, subject: Subject, timeout: float, time_limit: float) -> None:
-        """The subject's clock starts when the process is ready for it."""
+        """Hand the process a new subject. The time limit starts once the process is ready."""
         shipped = subject.shipped()
         self._settle()
         if self.is_lost:
@@ -126,7 +126,7 @@ class Worker:
         return self._result
 
     def _settle(self) -> None:
-        """Wait for a game that was begun ahead of a failure, and drop it."""
+        """Wait for a game that was started early and is no longer needed, and drop its result."""
         if self._is_busy:
             with suppress(Misbehaved, OutOfTime):
                 self._result()

@@ -57,7 +57,7 @@ def adopt(session: Session, subject: Subject) -> None:
 
 
 def messages(stream: IO[bytes]) -> Iterator[bytes]:
-    """Each is a pickle inside a pickle, so that reading it imports nothing."""
+    """The messages on a stream. Each is pickled twice, so that reading it imports nothing."""
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
             yield pickle.load(stream)
@@ -71,7 +71,7 @@ def serve(pulse_file: str) -> None:
     with suppress(OSError):  # Then a caller that is killed leaves nothing behind.
         os.remove(pulse_file)
     Thread(target=_listen, args=(requests, jobs), daemon=True).start()
-    for kind in USUAL:  # These are compiled off the subject's clock.
+    for kind in USUAL:  # Compile the projections before the time limit starts.
         example_of(kind).project([1, 1])
     threadpool_limits(1, user_api="blas")  # The other cores are busy checking.
     while True:
@@ -98,7 +98,7 @@ def _detached() -> tuple[IO[bytes], IO[bytes]]:
 
 
 def _listen(requests: IO[bytes], jobs: SimpleQueue[bytes]) -> None:
-    """The input ends when the caller does, and this process and its group end with it."""
+    """Queue the jobs. When the caller's input ends, kill this process and its group."""
     for message in messages(requests):
         jobs.put(message)
     if sys.platform != "win32":

@@ -1,4 +1,4 @@
-"""What a subject is held to."""
+"""The reference, precision and conventions by which a subject is judged."""
 
 from dataclasses import dataclass, replace
 

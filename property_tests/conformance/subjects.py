@@ -39,9 +39,9 @@ def problem_to_json(problem: Problem) -> dict[str, Any]:
 
 
 class Dialogue:
-    """One process for all games, so it is both the factory and the learner.
+    """A program that speaks JSON lines. One process plays all games, as factory and learner.
 
-    Every call may block: the worker that holds it keeps the time.
+    Every call may block: the worker enforces the timeouts.
     """
 
     def __init__(self, words: Sequence[str]) -> None:

@@ -149,7 +149,7 @@ class Inquiry:
             return outcome
 
         with suppress(Misbehaved, OutOfTime):
-            examination.get_acquainted()
+            examination.learn_setting()
             shrink(case, fault, fails)
         return failing[-1] if failing else None
 
@@ -165,7 +165,7 @@ class Inquiry:
 
     def _diagnose(self, worker: Worker, departing: Case, original: Case) -> None:
         examination = self._examination(worker, stages=3)
-        examination.get_acquainted()
+        examination.learn_setting()
         catalogue = examination.catalogue
         cut = replace(original, rounds=min(original.rounds, _EVIDENCE_ROUNDS))
         cases = departing, cut, *examination.taken(catalogue.evidence())
@@ -173,7 +173,7 @@ class Inquiry:
         if not (evidence := Evidence.of(failing, others)):
             return
         states, self.diagnosis = first_difference(evidence.failing), mistakes(evidence)
-        with suppress(Misbehaved):  # It may break down on a game that it had not reached.
+        with suppress(Misbehaved):  # The subject may break down on a game that is new to it.
             short = [*map(examination.play, examination.taken(catalogue.short()))]
             self.passes_with = other_constants(evidence, partial(_plays, worker), short)
             if not self.diagnosis and self.passes_with:

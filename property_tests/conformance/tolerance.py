@@ -105,7 +105,7 @@ class Yardstick:
     def compare(
         self, actual: Array, baseline: Array | None = None, rounding: Array | None = None
     ) -> Agreement:
-        """Hold plays [rounds, d] or experts [rounds, K, d] against the reference or a `baseline`.
+        """Compare plays [rounds, d] or experts [rounds, K, d] with the reference or a `baseline`.
 
         `rounding` is how far the numbers in `actual` may be from those that the subject had.
         """

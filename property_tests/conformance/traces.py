@@ -92,7 +92,7 @@ def read_trace(path: str | Path, case: Case) -> Transcript:
 
 
 def _places(names: tuple[str, ...] | None, width: int, d: int) -> list[int]:
-    """Where x1..xd and g1..gd stand."""
+    """The indices of the columns x1..xd and g1..gd."""
     needed = [f"{letter}{j}" for letter in "xg" for j in range(1, d + 1)]
     layout = f"a trace of this game has the columns {'x1, g1' if d == 1 else f'x1..x{d}, g1..g{d}'}"
     if names is None:
