@@ -116,4 +116,4 @@ def _games(claim: Claim, hypotheses: Hypotheses, kinds: tuple[Kind, ...]) -> Ite
             plan = draw_genes(rng, draw_shape(rng, replace(pins, longest=longest)), 1, pins)
             digits = Digits(3, {"G": n % 2, "D": n % 2, "delta": n % 2, "lam": 2})
             with suppress(InputError):
-                yield exact_game(plan, decode(plan, pins, False), pins, digits)
+                yield exact_game(plan, decode(plan, pins), pins, digits)

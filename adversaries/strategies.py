@@ -185,7 +185,7 @@ def games(
 
 
 @st.composite
-def stalling_games(draw: st.DrawFn, horizon: Given[int] | None = None) -> Game:
+def stalling_games(draw: st.DrawFn) -> Game:
     """Games whose best point is a whole diameter from the start, with tiny gradients towards it.
 
     So Σ‖xₜ − x*‖² is large while the gradients are small. Section 5.4's first case needs that, for
@@ -196,7 +196,7 @@ def stalling_games(draw: st.DrawFn, horizon: Given[int] | None = None) -> Game:
     delta = draw(fractions("1", "1/2", "2")) * G**2  # any less, and the experts of `paper` swing
     lam = draw(fractions("1/2", "1/100")) * feeble * G / D
     domain = Box([0], [D]) if draw(_choice(*SHAPES)) == "box" else Ball([D / 2], D / 2)
-    T = _chosen(draw, horizon, st.sampled_from([130, 144]))
+    T = draw(st.sampled_from([130, 144]))
     arena = Arena(domain, T, G, D, lam, delta)
     return arena.game([arena.loss([-feeble], repeat=T)])
 
