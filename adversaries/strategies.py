@@ -123,7 +123,8 @@ def arenas(
 
     With `strongly_convex`, λ is never 0.
     """
-    T, d = _chosen(draw, horizon, horizons()), _chosen(draw, dimension, dimensions())
+    T = _value(draw, horizons() if horizon is None else horizon)
+    d = _value(draw, dimensions() if dimension is None else dimension)
     usual_G, usual_D = draw(scales()) if G is None or D is None else (Fraction(1), Fraction(1))
     gradient_bound = usual_G if G is None else rational(_value(draw, G), "G")
     diameter = usual_D if D is None else rational(_value(draw, D), "D")
@@ -211,10 +212,6 @@ def arenas_for(
     curved = isinstance(factory, Algorithm) and factory.needs_curvature
     shapes = [kind.kind for kind in usual_kinds(factory)]
     return arenas(horizon=horizon, dimension=dimension, strongly_convex=curved, shapes=shapes)
-
-
-def _chosen(draw: st.DrawFn, given: Given[Value] | None, usual: st.SearchStrategy[Value]) -> Value:
-    return _value(draw, usual if given is None else given)
 
 
 def _value(draw: st.DrawFn, given: Given[Value]) -> Value:

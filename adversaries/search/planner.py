@@ -72,12 +72,10 @@ class Planner:
 
     def absorb(self, report: Harvest) -> None:
         for found in report.found:
-            elite = self._elites.get(niche(found.plan))
-            if elite is None or found.margin > elite.found.margin + 0.02 * abs(
-                1 + elite.found.margin
-            ):
-                self._elites[niche(found.plan)] = _Elite(found, stretched=report.stretched)
-            elif found.margin > elite.found.margin:
+            elite = self._elites.get(key := niche(found.plan))
+            if elite is None or found.margin > (old := elite.found.margin) + 0.02 * abs(1 + old):
+                self._elites[key] = _Elite(found, stretched=report.stretched)
+            elif found.margin > old:
                 elite.found = found
         if report.climb and self._is_promising(report.climb):
             self._climbs.append(report.climb)

@@ -104,13 +104,9 @@ class Recipe:
         rng = np.random.default_rng(seed)
         G, D, slack, share = map(_short, (self.G, self.D, self.slack, self.curvature))
         kind = KINDS[self.shape]
-        D = (
-            D
-            if kind.scalable
-            else 2
-            * slack
-            * root_above(example_of(kind, self.dimension).squared_radius or Fraction(1))
-        )
+        if not kind.scalable:
+            squared_radius = example_of(kind, self.dimension).squared_radius
+            D = 2 * slack * root_above(squared_radius or Fraction(1))
         radius = D / 2 / slack
         offset = _unit(rng.normal(size=self.dimension)) * PLACES[self.place]
         center = [2 * radius * _short(x) for x in offset]
