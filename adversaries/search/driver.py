@@ -16,7 +16,6 @@ from regretcheck.adversaries.search.drawing import draw_genes, draw_shape
 from regretcheck.adversaries.search.pins import LONGEST, Fixed, Pins
 from regretcheck.adversaries.search.planner import Planner
 from regretcheck.adversaries.search.result import Interrupted, SearchResult
-from regretcheck.adversaries.search.rounding import exact_game
 from regretcheck.adversaries.search.scope import extremes, pinned
 from regretcheck.adversaries.search.scoring import CLEAR_MARGIN, COSTLY, MISBEHAVED, Scorer
 from regretcheck.adversaries.search.shrinking import round_off, shrink, tidy
@@ -137,7 +136,7 @@ class _Search:
         if best.margin > 0:
             doubt = "the search ended before this game was certified"
         if self.scorer.cost(best.plan) > COSTLY:
-            game = exact_game(best.plan, self.scorer.decode(best.plan), self.scorer.pins)
+            game = self.scorer.game(best.plan)
             replay = Replay.of(
                 self.target, game, "undecided", doubt or "it is too long to play again"
             )
@@ -188,7 +187,7 @@ class _Search:
         plan = draw_genes(
             rng, draw_shape(rng, replace(self.scorer.pins, longest=4)), 1, self.scorer.pins
         )
-        game = exact_game(plan, self.scorer.decode(plan), self.scorer.pins)
+        game = self.scorer.game(plan)
         try:
             reason = self.target.assess(game).reason or "floats overflow"
         except (Undecided, Misbehaved):

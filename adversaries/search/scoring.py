@@ -18,7 +18,7 @@ from regretcheck.core.compiler.evaluation import Model, screen
 from regretcheck.core.compiler.evaluation.rewriting import prepared
 from regretcheck.core.compiler.margins import compiled_screen
 from regretcheck.core.games.domain import Domain
-from regretcheck.core.games.game import Problem
+from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.games.script import Script
 from regretcheck.core.learners.faults import Misbehaved, Unfit
 from regretcheck.core.learners.runner import count_experts
@@ -66,6 +66,9 @@ class Scorer:
 
     def decode(self, plans: Plans) -> Batch:
         return decode(plans, self.pins, self.needs_curvature)
+
+    def game(self, plan: Plans) -> Game:
+        return exact_game(plan, self.decode(plan), self.pins)
 
     def cost(self, plans: Plans) -> float:
         """A guess at the seconds that one game takes. No clock enters it, so searches repeat."""
@@ -128,9 +131,7 @@ class Scorer:
         except (PrecisionLost, Unfit):
             return NO_MARGIN
         except Misbehaved:
-            plan = plans[n : n + 1]
-            game = exact_game(plan, self.decode(plan), self.pins)
-            return NO_MARGIN if why_outside(target, game) else MISBEHAVED
+            return NO_MARGIN if why_outside(target, self.game(plans[n : n + 1])) else MISBEHAVED
         model, hypotheses = target.model(run), target.hypotheses
         if not hypotheses.only_conditions and (unmet := hypotheses.unmet(model)) and unmet.broken:
             return NO_MARGIN

@@ -11,6 +11,7 @@ from regretcheck.core.games.game import Game
 from regretcheck.core.games.kinds import USUAL, kinds_named
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.kinds import require_kind
+from regretcheck.core.progress import Progress
 from regretcheck.proofs.errors import InputError
 from regretcheck.property_tests.conformance import epsilon, jobs
 from regretcheck.property_tests.conformance.checks import Played, examine, fault_of
@@ -37,7 +38,7 @@ class Options:
     game: Game | str | Path | None = None  # play this in place of the suite
     rounds: int | None = None  # and only so many of its rounds
     out: str | Path | None = None  # the folder for a failing game
-    progress: Callable[[int, int], None] | None = None
+    progress: Progress | None = None
 
     def __post_init__(self) -> None:
         for name, seconds in ("timeout", self.timeout), ("time limit", self.time_limit):

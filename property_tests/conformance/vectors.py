@@ -1,7 +1,6 @@
 """Test vectors: the suite's games as plain JSON, for a test harness in any language."""
 
 import json
-from collections.abc import Callable
 from dataclasses import fields, replace
 from fractions import Fraction
 from functools import reduce
@@ -15,6 +14,7 @@ from regretcheck.core.games.domain import Domain, Point
 from regretcheck.core.games.kinds import KINDS
 from regretcheck.core.learners.kinds import usual_kinds
 from regretcheck.core.output import Output, unless_forced, write
+from regretcheck.core.progress import Progress
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.property_tests.conformance.games import Case, Losses
 from regretcheck.property_tests.conformance.standard import Standard
@@ -81,7 +81,7 @@ def write_vectors(
     seed: int = 0,
     long: bool = True,
     force: bool = False,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> list[Path]:
     """Write a JSON file for each case, and their schema. Returns the paths of the cases."""
     standard = Standard.of(learner, "float64")
