@@ -42,6 +42,7 @@ class Finding:
     witness: str | None = None
     found: Claim | None = field(default=None, repr=False)
     lesson: Lesson | None = field(default=None, repr=False)
+    is_in_its_witness: bool = False  # whether the witness that it names holds this very claim
 
     @property
     def theory(self) -> Theory:
@@ -67,6 +68,8 @@ class Finding:
             return example.command(self.witness)
         if claim.witness is None:
             return ""
+        if self.is_in_its_witness and example:
+            return example.command(claim.witness)
         if is_listed(claim):
             return shlex.join(["regretcheck", "replay", str(claim.witness), "--claim", claim.id])
         return f"regretcheck.replay({str(claim.witness)!r}, claim)"

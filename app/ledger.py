@@ -223,7 +223,10 @@ def _on_its_witness(claim: Claim, progress: Progress | None) -> Finding:
         game = stored_witness(name) if name in stored_witnesses() else load_game(name)
     except InputError as fault:
         return Finding(claim, "undecided", f"its witness failed: {fault}", failed=True)
-    return on_game(claim, game, name, progress)
+    finding = on_game(claim, game, name, progress)
+    example = finding.counterexample
+    is_same = bool(example and game.definition and game.definition == example.game.definition)
+    return replace(finding, is_in_its_witness=is_same)
 
 
 def on_game(claim: Claim, game: Game, witness: str, progress: Progress | None = None) -> Finding:
