@@ -103,6 +103,10 @@ def ln_of_exp(a: Term, b: Term, value: Fact) -> Fact:
     return antisymmetry(ln(b), a, compare_by_exp(ln(b), a, same), compare_by_exp(a, ln(b), same))
 
 
+def ln_of_one() -> Fact:
+    return ln_of_exp(0, 1, exp_of_zero(0))
+
+
 @lemma(reals(lambda a, b, c: implies(equal(c, a * b), a > 0, b > 0, equal(ln(c), ln(a) + ln(b)))))
 def ln_splits(a: Term, b: Term, c: Term, product: Fact, *_: Fact) -> Fact:
     both = ln(a) + ln(b)
@@ -111,7 +115,7 @@ def ln_splits(a: Term, b: Term, c: Term, product: Fact, *_: Fact) -> Fact:
 
 @lemma(reals(lambda a: implies(a > 0, 1 - 1 / a <= ln(a))))
 def ln_lower_bound(a: Term, _: Fact) -> Fact:
-    return qed(ln_concave(1, a), ln_of_exp(0, 1, exp_of_zero(0)))
+    return qed(ln_concave(1, a), ln_of_one())
 
 
 @lemma(reals(lambda a: implies(a >= 1, ln(a) >= 0)), evident=True)

@@ -135,9 +135,9 @@ def match(pattern: Term, term: Term) -> dict[Term, Term] | None:
     return found if fits(pattern, term) else None
 
 
-def subterms(term: Term) -> Iterator[Term]:
+def subterms(*terms: Term) -> Iterator[Term]:
     """Each distinct subterm once, a parent before its children."""
-    seen, pending = set(), [term]
+    seen, pending = set(), [*reversed(terms)]
     while pending:
         if (part := pending.pop()) not in seen:
             seen.add(part)
@@ -146,7 +146,7 @@ def subterms(term: Term) -> Iterator[Term]:
 
 
 def symbols(*terms: Term) -> frozenset[Term]:
-    return frozenset(part for term in terms for part in subterms(term) if part.op == "symbol")
+    return frozenset(part for part in subterms(*terms) if part.op == "symbol")
 
 
 def substituted(term: Term, values: Mapping[Term, Term]) -> Term:

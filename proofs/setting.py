@@ -82,7 +82,7 @@ def strongly_convex(t: Term, u: Term, w: Term) -> Term:
 
 
 GAME = Theory(NUMBERS)
-parameters = GAME.hypothesis(
+GAME.hypothesis(
     "parameters", (d >= 1) & (T >= 1) & (G > 0) & (D > 0) & (lam >= 0) & (delta > 0), evident=True
 )
 assumption_1 = GAME.hypothesis(
@@ -92,7 +92,7 @@ assumption_2 = GAME.hypothesis("assumption-2", points(lambda u, w: distance2(u, 
 assumption_3 = GAME.hypothesis(
     "assumption-3", rounds(lambda t: points(lambda u, w: strongly_convex(t, u, w)))
 )
-comparator = GAME.hypothesis("comparator", in_C(best), evident=True)
+GAME.hypothesis("comparator", in_C(best), evident=True)
 gradient = GAME.hypothesis(
     "gradient", rounds(lambda t: coordinates(lambda j: equal(g(t, j), grad_f(t, x(t), j))))
 )

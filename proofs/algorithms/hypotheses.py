@@ -59,9 +59,9 @@ def hypotheses_of(equations: Sequence[Equation], early: Collection[Term] = ()) -
 
 
 def meanings_in(*formulas: Term) -> dict[str, Term]:
-    used = frozenset().union(*map(symbols, formulas))
+    used = symbols(*formulas)
     found = {f"meaning-of-{it.label[0]}": meaning for it, meaning in MEANINGS.items() if it in used}
-    parts = (part for formula in formulas for part in subterms(formula))
+    parts = subterms(*formulas)
     if any(it.op == "apply" and it.args[0] is g and looks_back(it.args[1]) for it in parts):
         found["no-gradient-yet"] = _closed(NO_GRADIENT_YET)
     return found

@@ -7,20 +7,8 @@ from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.primitives import project
 from regretcheck.proofs.cited.constants import damped_root, first_value, scheduled
 from regretcheck.proofs.cited.squares import adaptive
-from regretcheck.proofs.notation import (
-    over_coordinates,
-    points,
-    sqrt,
-    t,
-)
-from regretcheck.proofs.setting import (
-    D,
-    T,
-    g,
-    regret,
-    squares,
-    x,
-)
+from regretcheck.proofs.notation import over_coordinates, points, sqrt, t
+from regretcheck.proofs.setting import D, T, g, regret, squares, x
 
 adagrad = Algorithm("adagrad", "Diagonal AdaGrad", base=adaptive)
 step = scheduled(adagrad, D / sqrt(2), decay=0)

@@ -3,13 +3,7 @@
 from collections.abc import Callable
 
 from regretcheck.proofs.kernel.terms import Term, implies
-from regretcheck.proofs.notation import (
-    every,
-    in_C,
-    norm2,
-    points,
-    reals,
-)
+from regretcheck.proofs.notation import every, in_C, norm2, points, reals
 from regretcheck.proofs.setting import (
     GAME,
     G,

@@ -4,36 +4,19 @@ from fractions import Fraction
 
 from regretcheck.proofs.analysis import (
     compare_by_squares,
-    exp_of_zero,
     ln_concave,
     ln_nonnegative,
-    ln_of_exp,
+    ln_of_one,
     ln_splits,
     sqrt_squared,
 )
 from regretcheck.proofs.cited import maler as it
 from regretcheck.proofs.cited.maler_master import C, S, at, lemma, tracked_by
-from regretcheck.proofs.kernel.terms import (
-    INT,
-    Term,
-    coerce,
-    function,
-    implies,
-    total,
-)
-from regretcheck.proofs.notation import (
-    every,
-    experts,
-    i,
-    k,
-    ln,
-    log2,
-    norm2,
-    points,
-    sqrt,
-)
+from regretcheck.proofs.kernel.terms import INT, Term, coerce, function, implies, total
+from regretcheck.proofs.notation import every, experts, i, k, ln, log2, norm2, points, sqrt
 from regretcheck.proofs.paper.algorithm import eta, first_share, s
 from regretcheck.proofs.paper.grid import (
+    ROUNDS,
     grid_halves,
     grid_size_bounds,
     largest_eta,
@@ -43,6 +26,7 @@ from regretcheck.proofs.paper.grid import (
     smallest_eta_is_small,
     spread_bound,
     surplus,
+    theta,
 )
 from regretcheck.proofs.paper.quantities import M, spread
 from regretcheck.proofs.setting import (
@@ -58,11 +42,7 @@ from regretcheck.proofs.setting import (
     rounds,
     x,
 )
-from regretcheck.proofs.sums import (
-    count,
-    empty_sum,
-    last_summand,
-)
+from regretcheck.proofs.sums import count, empty_sum, last_summand
 from regretcheck.proofs.tactics import (
     Fact,
     Hint,
@@ -83,7 +63,6 @@ def _own_regret(u: Term) -> Term:
     return over_rounds(lambda n: linearised(n, u) - linearised(n, it.x_c(n)))
 
 
-ROUNDS = total(1, T, lambda _: 1)
 maler_convex_expert = lemma(
     points(lambda u: _own_regret(u) <= 3 * G * D * sqrt(T) / 2), "maler-convex-expert"
 )([])
@@ -97,7 +76,7 @@ def _(u: Term) -> Fact:
         <= _own_regret(u) + tracked.formula.args[0] / it.eta_c + it.eta_c * G**2 * D**2 * ROUNDS,
         lambda n: [linearisation(n, u), lam * distance2(x(n), u)],
     )
-    logs = ln_splits(third, 3, 1), ln_of_exp(0, 1, exp_of_zero(0))
+    logs = ln_splits(third, 3, 1), ln_of_one()
     exact = [
         sqrt_squared(T) * (G * D / sqrt(T)),
         count(T),
@@ -170,7 +149,7 @@ def maler_at_grid_point(m: Term, u: Term) -> Fact:
 
 @it.BOUND.proof
 def _(_: Fact, u: Term) -> Fact:
-    claim, theta = goal(), lam / (2 * G**2)  # At or below this η, the spread costs nothing.
+    claim = goal()
     size = log2(T) / 2 + 3
     root = compare_by_squares(1, sqrt(3), [], sqrt_squared(3))
     large = have(A >= 1, ln_nonnegative(sqrt(3) * size, [root * size, log2(T)]), ln(T))

@@ -17,17 +17,11 @@ from regretcheck.proofs.analysis import (
     exp_of_zero,
     exp_splits,
     ln_concave,
-    ln_of_exp,
+    ln_of_one,
     sqrt_squared,
 )
 from regretcheck.proofs.cited import maler as it
-from regretcheck.proofs.kernel.terms import (
-    INT,
-    Term,
-    abstract,
-    coerce,
-    equal,
-)
+from regretcheck.proofs.kernel.terms import INT, Term, abstract, coerce, equal
 from regretcheck.proofs.notation import (
     as_vector,
     every,
@@ -43,26 +37,9 @@ from regretcheck.proofs.notation import (
     t,
 )
 from regretcheck.proofs.paper.algorithm import eta, first_share
-from regretcheck.proofs.paper.grid import (
-    exp_of_lead,
-    exp_of_surrogate_at,
-    shares_add_up,
-)
-from regretcheck.proofs.setting import (
-    D,
-    G,
-    T,
-    g,
-    linearised,
-    linearised_bound,
-    rounds,
-    x,
-)
-from regretcheck.proofs.sums import (
-    exchange,
-    summand_below_sum,
-    telescope,
-)
+from regretcheck.proofs.paper.grid import exp_of_lead, exp_of_surrogate_at, shares_add_up
+from regretcheck.proofs.setting import D, G, T, g, linearised, linearised_bound, rounds, x
+from regretcheck.proofs.sums import exchange, summand_below_sum, telescope
 from regretcheck.proofs.tactics import (
     Fact,
     Hint,
@@ -243,7 +220,7 @@ def tracked_by(kind: Kind, m: Term) -> Fact:
     mass, last = at(it.mass, T + 1), at(kind.log, T + 1, m)
 
     def one_round(n: Term) -> list[Hint]:
-        small = ln_concave(at(it.mass, n), 1), ln_of_exp(0, 1, exp_of_zero(0)), maler_mass(n)
+        small = ln_concave(at(it.mass, n), 1), ln_of_one(), maler_mass(n)
         return [kind.cite("log_?-update", m, n), *small]
 
     fallen = telescope(

@@ -5,17 +5,7 @@ from regretcheck.proofs.algorithms.primitives import project
 from regretcheck.proofs.cited.squares import adaptive
 from regretcheck.proofs.kernel.terms import implies, total
 from regretcheck.proofs.notation import d, exp, ln, points, t
-from regretcheck.proofs.setting import (
-    D,
-    G,
-    T,
-    delta,
-    g,
-    lam,
-    regret,
-    squares,
-    x,
-)
+from regretcheck.proofs.setting import D, G, T, delta, g, lam, regret, squares, x
 
 ALPHA, DELTA = G**2 / lam, delta * G**2 * D**2
 LOGS = total(1, d, lambda j: ln(1 + squares(T, j) / DELTA))

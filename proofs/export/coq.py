@@ -74,7 +74,7 @@ def _symbols(theorems: Sequence[Theorem], lemmas: Sequence[Derivation]) -> list[
         terms.append(lemma.proof.statement)
         for step in lemma.proof.steps:
             terms += [*step.terms, *(multiplier for multiplier, _ in step.summands)]
-    used = dict.fromkeys(p for term in terms for p in subterms(term) if p.op == "symbol")
+    used = dict.fromkeys(part for part in subterms(*terms) if part.op == "symbol")
     return [symbol for symbol in GLYPHS | used if symbol in used]
 
 

@@ -6,8 +6,8 @@ from functools import reduce
 from regretcheck.proofs.export.coq_terms import CoqPrinter, Names, sort_text
 from regretcheck.proofs.kernel.certificates import atoms, multiplier_sign
 from regretcheck.proofs.kernel.terms import INT, Term, coerce, variable
-
-Summand = tuple[Term, Sequence[Term]]  # a multiplier, and the facts whose gaps it multiplies
+from regretcheck.proofs.notation import substituted
+from regretcheck.proofs.tactics.combination import Summand
 
 # Integers are compared as reals: the way there, and the way back.
 _TO_REALS = {"le": "IZR_le _ _", "lt": "IZR_lt _ _", "eq": "f_equal IZR"}
@@ -25,10 +25,7 @@ class CertificateLemma:
         self.text = self._statement(goal) + self._proof(goal, summands)
 
     def _generalised(self, term: Term) -> Term:
-        if term not in self._general:
-            parts = map(self._generalised, term.args)
-            self._general[term] = Term(term.op, *parts, label=term.label)
-        return self._general[term]
+        return substituted(term, self._general)
 
     def _statement(self, goal: Term) -> str:
         binders = [f" (a{n} : {sort_text(atom.sort)})" for n, atom in enumerate(self.atoms)]

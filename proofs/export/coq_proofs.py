@@ -5,13 +5,14 @@ Each line states its formula, so Coq rejects a wrong one where it stands.
 
 from collections.abc import Iterable, Iterator
 
+from regretcheck.proofs import notation
 from regretcheck.proofs.export.coq_certificates import CertificateLemma
 from regretcheck.proofs.export.coq_terms import CoqPrinter, indented, joined, letters
 from regretcheck.proofs.export.theorems import Derivation
 from regretcheck.proofs.kernel.replay import Step
 from regretcheck.proofs.kernel.terms import INT, Term, abstract, fresh
 from regretcheck.proofs.listing import scopes
-from regretcheck.proofs.notation import subterms
+from regretcheck.proofs.tactics.combination import Summand
 
 HEADER = """
 From Coq Require Import Reals.
@@ -57,11 +58,7 @@ def proofs_file(
 
 def _shorthands(symbols: Iterable[Term], printer: CoqPrinter) -> str:
     """Each name that depends on the run is given it here, which spares Coq a search at each use."""
-    dependent = [
-        named
-        for named in printer.abbreviations
-        if any(part.op == "symbol" for part in subterms(named.body))
-    ]
+    dependent = [named for named in printer.abbreviations if notation.symbols(named.body)]
     names = [printer.names[key] for key in (*symbols, *dependent)]
     return "".join(f"Notation {name} := (@Statements.{name} run).\n" for name in names) + "\n"
 
@@ -136,7 +133,7 @@ class _Lemma:
 
     def _certificate(self, step: Step) -> str:
         proofs = {self.formulas[n]: f"line{n}" for _, used in step.summands for n in used}
-        summands = [(m, [self.formulas[n] for n in used]) for m, used in step.summands]
+        summands = [Summand(m, tuple(self.formulas[n] for n in used)) for m, used in step.summands]
         certificate = CertificateLemma(step.terms[0], summands)
         name = self.certificates.setdefault(
             certificate.text, f"certificate{len(self.certificates)}"

@@ -45,7 +45,6 @@ class Tightness(IntEnum):
 
     ATOM = 0
     APPLICATION = 10
-    PREFIX = 35
     PRODUCT = 40
     SUM = 50
     COMPARISON = 70

@@ -10,12 +10,7 @@ from pydantic import ValidationError
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.export.seals import sealed
 from regretcheck.proofs.export.term_table import Position, Record, Row, TermTable, read_terms
-from regretcheck.proofs.export.theorems import (
-    Derivation,
-    Library,
-    Theorem,
-    derivations,
-)
+from regretcheck.proofs.export.theorems import Derivation, Library, Theorem, derivations
 from regretcheck.proofs.kernel.replay import Proof, Step
 from regretcheck.proofs.kernel.terms import Rejected, Term, require
 from regretcheck.proofs.limits import limited

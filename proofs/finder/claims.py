@@ -30,7 +30,7 @@ def left_to_the_finder(claim: Claim) -> Claim:
 def is_promising(claim: Claim) -> bool:
     """Nothing is known of a minimum, and little of a power such as βᵗ."""
     formulas = claim.formula, *claim.theory.hypotheses.values()
-    return not any(it.op in ("min", "exp", "pow2") for one in formulas for it in subterms(one))
+    return not any(it.op in ("min", "exp", "pow2") for it in subterms(*formulas))
 
 
 def least_constant(theory: Theory, shape: Term, premises: list[Term]) -> Fraction | None:

@@ -10,7 +10,7 @@ from regretcheck.proofs.analysis import (
     exp_splits,
     exp_tangent,
     ln_concave,
-    ln_of_exp,
+    ln_of_one,
     ln_splits,
     max_bounds,
 )
@@ -43,7 +43,7 @@ def unfolded(met: Sequence[Term]) -> Facts:
         if atom.op in ("log2", "pow2"):
             facts[axiom(atom.op)(*atom.args).formula] = atom.op
         if atom.op == "ln":
-            facts[ln_of_exp(0, 1, exp_of_zero(0)).formula] = "ln-of-exp"
+            facts[ln_of_one().formula] = "ln-of-exp"
         if atom.op == "exp":
             facts[exp_of_zero(0).formula] = "exp-of-zero"
         if not is_running(atom):

@@ -88,7 +88,7 @@ def carried_out(stock: Stock, goal: Term, gap: Polynomial, found: Certificate) -
 
     def in_general() -> Fact:
         if sums and j is not None:
-            every = draft.scope(j, lambda _: draft.scope(within(1, j, d), one_coordinate))
+            every = draft.for_each(j, within(1, j, d), one_coordinate)
             add_up(summed, Fact.at(draft.infer("monotone", [every])))
         return repeated(lines[-1], outer)
 

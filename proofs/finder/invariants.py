@@ -143,7 +143,7 @@ def _for_each(formula: Term, index: Term, bounds: tuple[Term, Term]) -> Term | N
 
 def _sign_matters(state: State, theory: Theory) -> bool:
     """Whether it stands under a function, or in the equation of a sequence that does."""
-    parts = (part for formula in theory.hypotheses.values() for part in subterms(formula))
+    parts = subterms(*theory.hypotheses.values())
     under = symbols(*(it for it in parts if it.op in ("sqrt", "inv", "ln", "max")))
     rules = (it.rule for it in _states(theory) if it.symbol in under)
     return state.symbol in under | symbols(*rules)

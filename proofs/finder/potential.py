@@ -229,7 +229,7 @@ class Telescope:
             return add_up(self._lead(n + 1) <= potential(n + 1), before, each(n + 1), longer)
 
         first, later = proved(0), within(start + 1, t, self.last)
-        each = Fact.at(draft.scope(t, lambda _: draft.scope(later, lambda _: proved(1).line)))
+        each = Fact.at(draft.for_each(t, later, lambda _: proved(1).line))
         kept = every(start, self.last, lambda n: self._lead(n) <= potential(n))
         summed = by_induction(kept, lambda: first, step)(self.last)
         return add_up(self.goal, summed * self.scale, proved(2))

@@ -101,7 +101,7 @@ def met_in(terms: Iterable[Term], j: Term | None) -> list[Term]:
 
 def indices_in(terms: Iterable[Term]) -> list[Term]:
     """Each round, expert or coordinate that they name, and the one before it."""
-    parts = (part for term in terms for part in subterms(term) if part.op in ("apply", "sum"))
+    parts = (part for part in subterms(*terms) if part.op in ("apply", "sum"))
     named = [it.args[1] for it in parts if it.args[1].sort == INT and not it.args[1].loose]
     return [*dict.fromkeys(it for index in named for it in (index, _before(index)))]
 
@@ -169,7 +169,7 @@ def _sources() -> dict[int, str]:
 
 
 def points_in(terms: Iterable[Term]) -> list[Term]:
-    parts = dict.fromkeys(part for term in terms for part in subterms(term))
+    parts = subterms(*terms)
     named = (it for it in parts if it.sort == VECTOR and it.op != "lambda" and not it.loose)
     return [it for it in named if is_evident(in_C(it))]
 
@@ -187,7 +187,7 @@ def _values(general: Term, indices: Sequence[Term]) -> list[Term]:
 
 def _primitives(terms: Iterable[Term]) -> Iterator[tuple[Term, list[Term]]]:
     """Each use of a symbol that has a meaning for every vector, with that meaning."""
-    for part in dict.fromkeys(part for term in terms for part in subterms(term)):
+    for part in subterms(*terms):
         head, arguments = spine(part)
         is_whole = part.sort == VECTOR or not isinstance(part.sort, tuple)
         if head in MEANINGS and is_whole and arguments and not part.loose:

@@ -75,7 +75,7 @@ def _zeros(small: Fact, equations: dict[Term, Term]) -> Iterator[Fact]:
             zeros = [it.line for it in below(summand(n), small, one)] or [one.line]
             return reduce(lambda a, b: draft.infer("both", [a, b]), zeros)
 
-        yield Fact.at(draft.scope(n, lambda _: draft.scope(within(low, n, high), each)))
+        yield Fact.at(draft.for_each(n, within(low, n, high), each))
 
 
 def _factors(term: Term) -> Iterator[Term]:

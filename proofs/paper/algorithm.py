@@ -84,7 +84,7 @@ repaired.define(alpha(i), 1, "unit-alpha")
 
 # What the proofs cite.
 GRID, MASTER, PAPER, REPAIRED = gridded.theory, both.theory, paper.theory, repaired.theory
-convexity, grid_size, grid = MASTER.cite("convexity"), MASTER.cite("grid-size"), MASTER.cite("grid")
+convexity, grid = MASTER.cite("convexity"), MASTER.cite("grid")
 prior, play, weights = MASTER.cite("prior"), MASTER.cite("play"), MASTER.cite("weights")
 first_point, projection = MASTER.cite("first-point"), MASTER.cite("projection")
 empty_accumulator, accumulator = MASTER.cite("empty-accumulator"), MASTER.cite("accumulator")

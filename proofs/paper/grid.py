@@ -59,6 +59,8 @@ from regretcheck.proofs.sums import count, empty_sum, last_summand
 from regretcheck.proofs.tactics import Fact, by_induction, have, qed, termwise
 
 lemma = GRID.lemma
+ROUNDS = total(1, T, lambda _: 1)
+theta = lam / (2 * G**2)  # at or below this η, `surplus` is not positive
 
 
 @lemma((log2(T) / 2 <= k) & (k < log2(T) / 2 + 1))
@@ -186,5 +188,5 @@ def surplus(i: Term, u: Term) -> Term:
 
 @lemma(points(lambda u: implies(rounds(lambda t: in_C(x(t))), spread(u) <= D**2 * T)))
 def spread_bound(u: Term, _: Fact) -> Fact:
-    each = termwise(spread(u) <= D**2 * total(1, T, lambda _: 1), lambda t: assumption_2(x(t), u))
+    each = termwise(spread(u) <= D**2 * ROUNDS, lambda t: assumption_2(x(t), u))
     return qed(each, count(T))

@@ -1,14 +1,7 @@
 """What holds in every round: signs, feasibility, and the size of the surrogate's gradient."""
 
 from regretcheck.proofs.kernel.terms import Term, equal, total
-from regretcheck.proofs.notation import (
-    coordinates,
-    d,
-    every,
-    experts,
-    in_C,
-    norm2,
-)
+from regretcheck.proofs.notation import coordinates, d, every, experts, in_C, norm2
 from regretcheck.proofs.paper.algorithm import (
     MASTER,
     PAPER,
@@ -31,11 +24,7 @@ from regretcheck.proofs.paper.algorithm import (
     v,
 )
 from regretcheck.proofs.paper.grid import G_s, gradient_cap, slope_bound, slope_cap
-from regretcheck.proofs.setting import (
-    T,
-    rounds,
-    x,
-)
+from regretcheck.proofs.setting import T, rounds, x
 from regretcheck.proofs.sums import empty_sum, last_summand, summand_below_sum
 from regretcheck.proofs.tactics import Fact, by_induction, have, qed, termwise
 

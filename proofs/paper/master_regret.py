@@ -36,15 +36,7 @@ from regretcheck.proofs.paper.grid import (
 )
 from regretcheck.proofs.paper.quantities import M, Phi, W, cumulative_loss, meta_regret
 from regretcheck.proofs.paper.statements import LEMMA_3, LEMMA_3_REPAIRED, POTENTIAL
-from regretcheck.proofs.setting import (
-    T,
-    distance2,
-    g,
-    linearised,
-    over_rounds,
-    rounds,
-    x,
-)
+from regretcheck.proofs.setting import T, distance2, g, linearised, over_rounds, rounds, x
 from regretcheck.proofs.sums import empty_sum, exchange, last_summand, summand_below_sum
 from regretcheck.proofs.tactics import Fact, by_induction, goal, qed, termwise
 
@@ -116,7 +108,11 @@ def tilt_cancels(t: Term) -> Fact:
     return qed(rows, exchange(lambda i: lambda j: entry(i, j), 0, k), columns)
 
 
-@lemma(rounds(lambda t: equal(over_experts(lambda i: W(i, t - 1) * z(i, t)), 0)))
+def weighted_tilt(t: Term) -> Term:
+    return over_experts(lambda i: W(i, t - 1) * z(i, t))
+
+
+@lemma(rounds(lambda t: equal(weighted_tilt(t), 0)))
 def weighted_tilt_cancels(t: Term) -> Fact:
     ratio, tilt = W(0, t - 1) / pi(0, t), over_experts(lambda i: pi(i, t) * z(i, t))
     rescaled = termwise(
@@ -126,11 +122,7 @@ def weighted_tilt_cancels(t: Term) -> Fact:
     return qed(rescaled, tilt_cancels(t) * ratio)
 
 
-def potential_step(t: Term) -> Term:
-    return Phi(t) - Phi(t - 1) <= over_experts(lambda i: W(i, t - 1) * z(i, t))
-
-
-@lemma(rounds(potential_step))
+@lemma(rounds(lambda t: Phi(t) - Phi(t - 1) <= weighted_tilt(t)))
 def potential_increment(t: Term) -> Fact:
     return termwise(goal(), lambda i: [next_weight(i, t), exp_of_surrogate(i, t) * W(i, t - 1)])
 

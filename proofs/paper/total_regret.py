@@ -17,18 +17,7 @@ from regretcheck.proofs.analysis import (
     sqrt_squared,
 )
 from regretcheck.proofs.kernel.terms import Term, equal, implies, total
-from regretcheck.proofs.notation import (
-    d,
-    every,
-    experts,
-    k,
-    ln,
-    maximum,
-    points,
-    pow2,
-    reals,
-    sqrt,
-)
+from regretcheck.proofs.notation import d, every, experts, k, ln, maximum, points, pow2, reals, sqrt
 from regretcheck.proofs.paper import statements
 from regretcheck.proofs.paper.algorithm import (
     MASTER,
@@ -44,6 +33,7 @@ from regretcheck.proofs.paper.algorithm import (
 )
 from regretcheck.proofs.paper.expert_regret import expert_regret_bound, printed_alpha_enough
 from regretcheck.proofs.paper.grid import (
+    ROUNDS,
     eta_small,
     gradient_cap,
     grid_halves,
@@ -53,6 +43,7 @@ from regretcheck.proofs.paper.grid import (
     smallest_eta_is_small,
     spread_bound,
     surplus,
+    theta,
 )
 from regretcheck.proofs.paper.invariants import accumulated, surrogate_gradient_cap
 from regretcheck.proofs.paper.master_regret import master_tracks_experts
@@ -88,9 +79,6 @@ from regretcheck.proofs.tactics import (
     square,
     termwise,
 )
-
-ROUNDS = total(1, T, lambda _: 1)
-theta = lam / (2 * G**2)  # at or below this η, the spread costs nothing
 
 
 @MASTER.lemma(points(lambda u: regret(u) <= G * D * T))

@@ -72,6 +72,10 @@ class Draft:
         self._openings[len(self.steps)] = start
         return self.write(Step("close", (last,)), _discharged(opening, self.formulas[last]))
 
+    def for_each(self, name: Term, guard: Term, body: Callable[[int], int]) -> int:
+        """Prove ∀name: guard ⟹ what the body proves."""
+        return self.scope(name, lambda _: self.scope(guard, body))
+
     @contextmanager
     def knowing(self, known: ChainMap[Term, int]) -> Iterator[None]:
         """What is written meanwhile is known only in `known`. `again` brings it elsewhere."""

@@ -161,13 +161,10 @@ def prove(statement: Term, reason: Reason, *introduced: Term | Fact) -> Fact:
         body, code = statement.args[0](name), getattr(reason, "__code__", None)
         own = code.co_varnames[: code.co_argcount][len(introduced) :] if code else ()
         draft.christen(name, next((it for it in own[:1] if it[0] != "_"), statement))
-
-        def fixed(_: int) -> int:
-            if not _is_guarded(statement):
-                return introduce(body, name)
-            return draft.scope(body.args[0], lambda _: introduce(body.args[1], name))
-
-        return Fact.at(draft.scope(name, fixed))
+        if not _is_guarded(statement):
+            return Fact.at(draft.scope(name, lambda _: introduce(body, name)))
+        guard, inner = body.args
+        return Fact.at(draft.for_each(name, guard, lambda _: introduce(inner, name)))
     if statement.op == "implies":
         premise, rest = statement.args
         return Fact.at(draft.scope(premise, lambda n: introduce(rest, Fact.at(draft.assume(n)))))

@@ -11,15 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from regretcheck.proofs.kernel.axioms import AXIOMS
 from regretcheck.proofs.kernel.certificates import Polynomials, atoms
 from regretcheck.proofs.kernel.replay import Step
-from regretcheck.proofs.kernel.terms import (
-    COMPARISONS,
-    INT,
-    Term,
-    coerce,
-    equal,
-    fresh,
-    function,
-)
+from regretcheck.proofs.kernel.terms import COMPARISONS, INT, Term, coerce, equal, fresh, function
 from regretcheck.proofs.notation import conjuncts, match, replace, subterms
 from regretcheck.proofs.tactics.combination import Stuck, fraction
 from regretcheck.proofs.tactics.draft import Draft

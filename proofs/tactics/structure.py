@@ -108,7 +108,7 @@ def by_induction(statement: Term, base: Reason, step: Reason) -> Fact:
             line = draft.infer("detach", [line, draft.evident(guard)])
         return line
 
-    return Fact.at(draft.scope(n, lambda _: draft.scope(predicate(n).args[0], in_range)))
+    return Fact.at(draft.for_each(n, predicate(n).args[0], in_range))
 
 
 def congruent(f: Callable[[Term], Term], a: Operand, b: Operand, *hints: Reason) -> Fact:

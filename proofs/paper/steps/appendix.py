@@ -2,13 +2,7 @@
 
 from fractions import Fraction
 
-from regretcheck.proofs.analysis import (
-    exp_of_zero,
-    ln_monotone,
-    ln_of_exp,
-    ln_splits,
-    sqrt_squared,
-)
+from regretcheck.proofs.analysis import ln_monotone, ln_of_exp, ln_of_one, ln_splits, sqrt_squared
 from regretcheck.proofs.kernel.terms import Term, equal
 from regretcheck.proofs.notation import (
     coordinates,
@@ -29,9 +23,9 @@ from regretcheck.proofs.paper.master_regret import (
     meta_regret_is_lead,
     next_weight,
     weight_below_potential,
+    weighted_tilt,
     weighted_tilt_cancels,
     weights_proportional,
-    z,
 )
 from regretcheck.proofs.paper.quantities import M, Phi, W, cumulative_loss, meta_regret
 from regretcheck.proofs.paper.statements import LEMMA_3, POTENTIAL
@@ -44,10 +38,6 @@ fall, bound = Argument(POTENTIAL), Argument(LEMMA_3)
 
 def change(t: Term) -> Term:
     return over_experts(lambda i: W(i, t - 1) * (exp(-loss(i, t)) - 1))
-
-
-def tilt(t: Term) -> Term:
-    return over_experts(lambda i: W(i, t - 1) * z(i, t))
 
 
 def a(t: Term) -> Term:
@@ -71,7 +61,7 @@ def _(t: Term) -> Fact:
 @fall.step(
     "potential.2",
     "exp(−s) − 1 is at most η⟨x − x^η, g⟩",
-    rounds(lambda t: change(t) <= tilt(t)),
+    rounds(lambda t: change(t) <= weighted_tilt(t)),
     reading="The paper gives no reason. It needs exp(z − z²) ≤ 1 + z for |z| ≤ 1/5.",
     misprint="Here and in the next line g_t is read as the gradient of round T + 1.",
 ).proof
@@ -100,7 +90,7 @@ def play_from_potential(t: Term, j: Term) -> Fact:
 @fall.step(
     "potential.3",
     "The sum is ⟨a·x − b, g⟩",
-    rounds(lambda t: equal(tilt(t), dot(lambda j: a(t) * x(t, j) - b(t, j), g(t)))),
+    rounds(lambda t: equal(weighted_tilt(t), dot(lambda j: a(t) * x(t, j) - b(t, j), g(t)))),
 ).proof
 def _(t: Term) -> Fact:
     vanishes = termwise(equal(goal().args[1], 0), lambda j: play_from_potential(t, j))
@@ -137,15 +127,11 @@ def _() -> Fact:
     return initial_potential()
 
 
-def _ln_of_one() -> Fact:
-    return ln_of_exp(0, 1, exp_of_zero(0))
-
-
 @bound.step(
     "lemma-3.2", "Each term of Φ has a logarithm of at most 0", experts(lambda i: ln(W(i, T)) <= 0)
 ).proof
 def small_term(i: Term) -> Fact:
-    return qed(ln_monotone(W(i, T), 1, weight_below_potential(i)), _ln_of_one())
+    return qed(ln_monotone(W(i, T), 1, weight_below_potential(i)), ln_of_one())
 
 
 @bound.step(
@@ -160,7 +146,7 @@ def _(i: Term) -> Fact:
         ln_splits(pi(i, 1), exp(lead), W(i, T)),
         ln_of_exp(lead, exp(lead)),
         ln_splits(pi(i, 1), 1 / pi(i, 1), 1, []),
-        _ln_of_one(),
+        ln_of_one(),
     )
 
 

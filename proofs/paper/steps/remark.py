@@ -5,7 +5,7 @@ from fractions import Fraction
 from regretcheck.proofs.kernel.terms import Term, implies
 from regretcheck.proofs.notation import coordinates, experts
 from regretcheck.proofs.paper.algorithm import eta, grad_s, v
-from regretcheck.proofs.paper.grid import eta_small
+from regretcheck.proofs.paper.grid import ROUNDS, eta_small
 from regretcheck.proofs.paper.invariants import (
     accumulated,
     coordinate_below_norm,
@@ -13,7 +13,6 @@ from regretcheck.proofs.paper.invariants import (
 )
 from regretcheck.proofs.paper.statements import RATE
 from regretcheck.proofs.paper.steps.argument import Argument
-from regretcheck.proofs.paper.total_regret import ROUNDS
 from regretcheck.proofs.setting import D, G, T, delta, over_rounds
 from regretcheck.proofs.sums import count
 from regretcheck.proofs.tactics import Fact, have, qed, termwise

@@ -4,15 +4,7 @@ from collections.abc import Callable
 
 from regretcheck.proofs.analysis import compare_by_squares, root_below_mean, sqrt_squared
 from regretcheck.proofs.kernel.terms import Term, equal, implies
-from regretcheck.proofs.notation import (
-    Predicate,
-    d,
-    experts,
-    k,
-    reals,
-    some,
-    sqrt,
-)
+from regretcheck.proofs.notation import Predicate, d, experts, k, reals, some, sqrt
 from regretcheck.proofs.paper.algorithm import alpha, eta
 from regretcheck.proofs.paper.grid import largest_eta
 from regretcheck.proofs.paper.quantities import A_T, M, final_bound, log_sum
