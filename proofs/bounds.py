@@ -19,7 +19,7 @@ from regretcheck.proofs.setting import D, D_inf, G, G_inf, T, delta, lam
 from regretcheck.proofs.signs import evident_sign
 
 MAX_LENGTH = 1000
-# Both count a whole power as the product that it stands for.
+# These two limits count a whole power as the product that it stands for.
 MAX_DEPTH = 100
 MAX_OPERATIONS = 1000
 

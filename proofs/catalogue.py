@@ -22,7 +22,7 @@ from regretcheck.proofs.tactics import Theory
 PAPER = PARAMETER_FREE
 DEFAULT_LEARNER = "repaired"
 STAND_IN = "ogd"  # plays where any learner would do
-IN_LANES = "paper", "repaired"  # their batches have a kernel of their own
+IN_LANES = "paper", "repaired"  # a hand-written kernel plays 64 of their games at once
 
 # A file in cited/ needs no registration. An algorithm with no summary is only a part of others.
 _FOUND = [
@@ -46,8 +46,8 @@ def algorithm_of(theory: Theory) -> Algorithm | None:
 
 
 def hand_written(theory: Theory, player: object = None) -> dict[str, Term]:
-    """The hypotheses that are neither of every run, nor derived from the equations of the theory's
-    algorithm or of the one that plays.
+    """The hypotheses that someone wrote by hand: those that neither hold on every run nor come from
+    the equations of the theory's algorithm or of the `player`.
     """
     own = _OF_EVERY_RUN | theory.derived
     for algorithm in algorithm_of(theory), player:
@@ -56,13 +56,13 @@ def hand_written(theory: Theory, player: object = None) -> dict[str, Term]:
 
 
 def is_listed(claim: Claim) -> bool:
-    """Whether it says what the built-in claim of its id does, and of the same learner."""
+    """Whether the claim has the statement and the theory of the built-in claim of its id."""
     listed = CLAIMS.get(claim.id)
     return bool(listed and (listed.statement, listed.theory) == (claim.statement, claim.theory))
 
 
 def is_open(claim: Claim) -> bool:
-    """Whether it is a user's, and comes with neither a proof nor a witness."""
+    """Whether the claim is a user's, and comes with neither a proof nor a witness."""
     has_evidence = claim.has_proof or claim.witness is not None
     return claim.statement is not None and not has_evidence and not is_listed(claim)
 

@@ -18,8 +18,8 @@ MADE: ContextVar[list["Claim"]] = ContextVar("claims")
 
 @dataclass(frozen=True)
 class Claim:
-    """A claim holds no verdict. That is computed, from the theory's lemma of the same id or from
-    the witness.
+    """A statement to prove or refute. Its verdict is not stored, but computed from the theory's
+    lemma of the same id or from the witness.
 
     `kind` is "statement" for the paper's results and their repairs, "step" for a line of one of
     its proofs, and "cited" for the bounds of other learners. A claim without a `statement` is
@@ -42,13 +42,13 @@ class Claim:
 
     @property
     def lemma(self) -> str:
-        """The name of its proof in the theory: its id, unless the library has that for another."""
+        """The name of the claim's proof in the theory: the id, unless a library lemma has that."""
         taken = GAME.lemmas.get(self.id)
         return f"your-{self.id}" if taken and taken.statement is not self.statement else self.id
 
     @property
     def has_proof(self) -> bool:
-        """Whether it has a script. Only the kernel can tell whether that proves it."""
+        """Whether the claim has a script. Only the kernel can tell whether that proves it."""
         return self.statement is not None and self.lemma in self.theory.lemmas
 
     @property
@@ -66,7 +66,7 @@ class Claim:
         return self.theory.lemma(self.formula, self.lemma, potential=self.potential)(script)
 
     def find_proof(self) -> None:
-        """Its proof is the one that the finder writes, and a failure to find it is a fault."""
+        """Have the finder write the proof. If it finds none, that counts as a failed proof."""
         self.theory.lemma(self.formula, self.lemma, potential=self.potential)([])
 
     def _repr_latex_(self) -> str | None:

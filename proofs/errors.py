@@ -1,4 +1,4 @@
-"""The two ways in which a job ends without an answer."""
+"""The errors that end a job without an answer: bad input, and an undecided question."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

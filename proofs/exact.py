@@ -36,7 +36,7 @@ def exact_value(term: Term) -> Any:
 
 
 def needs(condition: Term, values: Mapping[Term, object]) -> str:
-    """Words for a condition that fails at these values."""
+    """The message for a condition that fails at these values."""
     used = [it for it in values if it in symbols(condition)]
     names = ["lambda" if it.label[0] == "lam" else it.label[0].rstrip("'") for it in used]
     given = " and ".join(f"{name} is {values[it]}" for name, it in zip(names, used, strict=True))

@@ -11,7 +11,7 @@ from regretcheck.proofs.operators import power, raised
 
 
 def with_values(term: Term, values: Mapping[Term, Term]) -> Term:
-    """Only what a parameter has made 0 or 1 is folded. All else stays as its author wrote it."""
+    """Fill in the parameters, and simplify only what they have made 0 or 1."""
 
     @cache
     def visit(part: Term) -> Term:

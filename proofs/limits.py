@@ -12,7 +12,7 @@ from regretcheck.proofs.errors import InputError
 
 
 class _Exceeded(BaseException):
-    """Like Ctrl-C, it passes through the work's own handlers."""
+    """Raised in the limited thread. Like Ctrl-C, it passes through `except Exception`."""
 
 
 @contextmanager

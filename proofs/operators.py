@@ -41,7 +41,7 @@ def written(op: str, *operands: Any) -> Term:
 
 
 def equal(left: Any, right: Any) -> Term:
-    """Of numbers, or of vectors in every coordinate."""
+    """An equation between numbers, or between vectors in every coordinate."""
     return written("eq", left, right)
 
 
@@ -57,7 +57,7 @@ def power(b: Term, n: Term) -> Term:
 
 
 def raised(base: Operand, exponent: Operand) -> Term:
-    """Whole and half powers stay algebraic, so they are exact and allow a base of 0."""
+    """A power. Whole and half powers stay algebraic, so they are exact and allow a base of 0."""
     number = exact_value(exponent) if isinstance(exponent, Term) else decimal(exponent)
     if number is None or Fraction(number).denominator > 2 or abs(number) > LONGEST_PRODUCT:
         if exact_value(coerce(base)) == 2:

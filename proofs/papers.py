@@ -43,7 +43,7 @@ class Paper:
         return *self.statements, *self.steps
 
     def name_of(self, id: str) -> str:
-        """What the authors would call it: "Lemma 5" for lemma-5, and "(5.4.7)" for eq-5.4.7."""
+        """The name in the paper's style: "Lemma 5" for lemma-5, and "(5.4.7)" for eq-5.4.7."""
         ids = {claim.id for claim in self.claims}
         if id in self.names:
             return self.names[id]

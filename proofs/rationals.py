@@ -64,7 +64,7 @@ def whole(name: str, value: object, largest: int) -> int:
 
 @Rational.register
 class _InLowestTerms:
-    """`Fraction` takes its two parts as they are, so fractions can share a denominator."""
+    """`Fraction` copies these two parts as they are, so fractions can share a denominator."""
 
     __slots__ = "denominator", "numerator"
 
@@ -77,7 +77,7 @@ _stored_once = lru_cache(maxsize=2**12)(int)
 
 @lru_cache(maxsize=2**15)
 def _short_decimal(text: str) -> Fraction | None:
-    """The quick and small way, for nearly every number of a large file."""
+    """A short decimal, read quickly and in little memory. None for any other text."""
     if not _SHORT_DECIMAL.fullmatch(text):
         return None
     lowest: Any = _InLowestTerms(*Decimal(text).as_integer_ratio())
@@ -125,7 +125,7 @@ def root_below(number: Fraction) -> Fraction:
 
 
 def root_above(square: Fraction) -> Fraction:
-    """The root itself if it is rational, and otherwise a few digits of it."""
+    """The square root if it is rational, and otherwise a few digits of it, rounded up."""
     top, bottom = square.as_integer_ratio()
     if (root := Fraction(math.isqrt(top), math.isqrt(bottom))) ** 2 == square:
         return root

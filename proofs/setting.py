@@ -99,7 +99,7 @@ gradient = GAME.hypothesis(
 
 
 def feasible_rounds(body: Predicate) -> Term:
-    """Each learner's theory shows that its plays lie in C, which discharges this premise."""
+    """For every round whose play lies in C, which each learner's theory shows of all rounds."""
     return rounds(lambda t: implies(in_C(x(t)), body(t)))
 
 

@@ -32,7 +32,7 @@ _OF_THE_GAME: dict[Term, Unit] = {
 
 
 class Mismatch(NamedTuple):
-    """Scaling G and D by these powers of a large number makes the first part outgrow the other."""
+    """A clash of units. Scaling G and D by these powers makes one part outgrow the next."""
 
     text: str
     powers: tuple[Fraction, Fraction]
@@ -41,7 +41,7 @@ class Mismatch(NamedTuple):
 def mismatches(
     algorithm: Algorithm | None, statement: Term | None = None, free: Iterable[str] = ()
 ) -> list[Mismatch]:
-    """The recurrences come first and the constants last, so that a wrong constant gets the blame.
+    """Where units clash. Constants are checked last, so that a wrong constant gets the blame.
 
     A `free` parameter takes any value, and so has whatever unit it needs.
     """
@@ -123,7 +123,7 @@ class _Inference:
         return self._known[term]
 
     def unify(self, a: Unit, b: Unit) -> tuple[Unit, Unit] | None:
-        """Both units, if they cannot be made the same."""
+        """Make two units the same. If that cannot be done, return both."""
         gap = self._resolved(_times(a, b, -_ONE))
         if (unknown := next((it for it in gap if it not in (G, D)), None)) is not None:
             exponent = gap.pop(unknown)
@@ -203,7 +203,7 @@ def _scales(unit: Unit, said_before: Unit | None = None) -> str:
 
 
 def _written(unit: Unit) -> str:
-    """As in G²/D, or (GD)²."""
+    """The unit as text, such as G²/D or (GD)²."""
 
     def raised(base: str, exponent: Fraction) -> str:
         if exponent.denominator > 1:

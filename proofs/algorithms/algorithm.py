@@ -53,9 +53,9 @@ from regretcheck.proofs.setting import CONSTANTS, GAME, T, best, lam, squares
 from regretcheck.proofs.signs import evident_sign
 from regretcheck.proofs.tactics import Theory
 
-_GAMES_OWN = {it.label[0] for it in CONSTANTS}
+_GAME_CONSTANTS = {it.label[0] for it in CONSTANTS}
 _RESERVED = {"x", "g", "f", "t", "i", "j", "k", "best", "grad_f", "in_C"}
-_RESERVED |= {it.label[0] for it in (*MEANINGS, newton)} - _GAMES_OWN
+_RESERVED |= {it.label[0] for it in (*MEANINGS, newton)} - _GAME_CONSTANTS
 _DEFINITION = (
     "sequences",
     "equations",
@@ -76,7 +76,7 @@ class Requirement(NamedTuple):
 
 @dataclass(frozen=True)
 class Family:
-    """The experts i = 0..k. Each of their quantities takes i first."""
+    """Declares quantities of the experts i = 0..k. Each takes i as its first argument."""
 
     algorithm: Algorithm
 
@@ -144,10 +144,12 @@ class Algorithm:
     # Writing it.
 
     def parameters(self, /, **defaults: Any) -> tuple[Term, ...]:
-        """A default is a number, or a term in T, d, G, D, lam, delta, G_inf and D_inf."""
+        """Declare parameters. A default is a number, or a term in the constants of the game."""
         for name, default in defaults.items():
             # A parameter may be called delta or lam, and is then not the game's.
-            self.parameter_names[name] = parameter = self._symbol(name + "'" * (name in _GAMES_OWN))
+            self.parameter_names[name] = parameter = self._symbol(
+                name + "'" * (name in _GAME_CONSTANTS)
+            )
             self.values[parameter] = self._constant(default, f"the default of {name}")
         return tuple(self.parameter_names[name] for name in defaults)
 
@@ -173,7 +175,7 @@ class Algorithm:
         return self._declare(names, per_expert=False, timed=True, vector=False)
 
     def experts(self, last: Any) -> Family:
-        """Give it the experts i = 0..k, where k is this whole number, a term in T and d."""
+        """Declare the experts i = 0..k, where k is `last`: a whole number, or a term in T and d."""
         if k in self.values:
             raise self._refuse("it has its experts already")
         count = coerce(last, INT) if type(last) is int else last
@@ -185,13 +187,13 @@ class Algorithm:
 
     @property
     def family(self) -> Family:
-        """Its experts, which it may have from its base."""
+        """The experts, which may come from the base."""
         if k not in self.values:
             raise self._refuse("it has no experts yet: give it some with experts(last)")
         return Family(self)
 
     def define(self, left: Term, right: Any, name: str = "", place: str = "") -> None:
-        """A recurrence at t or t + 1, or a first value. `name` is that of its hypothesis."""
+        """Add a recurrence at t or t + 1, or a first value. Proofs cite it by `name`."""
         head, arguments = spine(left) if isinstance(left, Term) else (None, [])
         sequence = self.sequences.get(head) if head is not GRADIENT.symbol else None
         if sequence is None or len(arguments) != sequence.per_expert + sequence.timed:
@@ -261,7 +263,7 @@ class Algorithm:
         return self.claims[-1]
 
     def theory_for(self, *terms: Term, over: frozenset[Term] = frozenset()) -> Theory:
-        """With the parameters in `over` left free, and with what the terms' own symbols mean."""
+        """The theory in which to state these terms, with the parameters in `over` left free."""
         for term in terms:
             self._check_symbols(
                 term, {*self._symbols, *symbols(*GAME.hypotheses.values()), squares}
@@ -302,7 +304,7 @@ class Algorithm:
         )
 
     def leaving_open(self, names: Iterable[str]) -> Algorithm:
-        """With these parameters unset, so that one compiled program serves all their values."""
+        """A copy with these parameters unset, so that one compiled program serves all values."""
         unset = {it: it for it in map(self.parameter_names.__getitem__, names)}
         return self._copy(values=self.values | unset) if unset else self
 
@@ -325,7 +327,7 @@ class Algorithm:
 
     @cached_property
     def plan(self) -> Plan:
-        """With the values of the parameters in their places."""
+        """The equations in the order of computation, with the parameters filled in."""
         self._is_final = True
         equations = (equation.with_values(self.parameter_values) for equation in self.equations)
         return planned(self.sequences, equations, self.place)
@@ -340,7 +342,7 @@ class Algorithm:
         return next((it for it in own if it.place == planned.place), planned)
 
     def printed(self, printer: Printer) -> list[str]:
-        """A line with the parameters' values, one with its requirements, and its equations."""
+        """Lines of text: the parameters' values, the requirements, and then each equation."""
         values = [equal(*pair) for pair in self.parameter_values.items()]
         lists = values, [it.condition for it in self.requirements]
         return [
@@ -355,12 +357,12 @@ class Algorithm:
 
     @property
     def plays_at_t(self) -> bool:
-        """Whether its equation is for x(t), and not for x(t + 1)."""
+        """Whether the play is defined as x(t), and not as x(t + 1)."""
         return any(it.defines == (PLAY, Time(True, 0)) for it in self.equations)
 
     @property
     def experts_points(self) -> Sequence | None:
-        """The one sequence that it shows as `experts`, if there is one."""
+        """The sequence that is shown as `experts`, if there is exactly one."""
         parts = self.shown.get("experts", ())
         return self.sequences.get(spine(parts[0].right)[0]) if len(parts) == 1 else None
 
@@ -371,10 +373,10 @@ class Algorithm:
 
     @cached_property
     def conditions(self) -> list[Term]:
-        """What it requires of a game."""
+        """The requirements that some game could fail."""
         self._is_final = True
         conditions = (substituted(it.condition, self.values) for it in self.requirements)
-        return [condition for condition in conditions if _is_open(condition)]
+        return [condition for condition in conditions if _can_fail(condition)]
 
     @property
     def needs_curvature(self) -> bool:
@@ -390,7 +392,7 @@ class Algorithm:
 
     @property
     def _early(self) -> set[Term]:
-        """The sequences that are known a round ahead, in a whole algorithm with no experts."""
+        """The sequences that are known a round ahead. Empty with experts, or with no play yet."""
         if k in self.values or not any(it.sequence == PLAY for it in self.equations):
             return set()
         return {sequence.symbol for sequence, lead in self.plan.leads.items() if lead}
@@ -405,7 +407,7 @@ class Algorithm:
             if self.from_centre:
                 found.pop("x-nearest-to-zero", None)
             for number, (condition, _) in enumerate(self.requirements, 1):
-                if _is_open(condition := substituted(condition, fixed)):
+                if _can_fail(condition := substituted(condition, fixed)):
                     found[f"requirement-{number}"] = condition
             inherits = self._base and not over and self.original is self
             parent = self._base.theory if self._base and inherits else GAME
@@ -514,8 +516,8 @@ class Algorithm:
         return BadDefinition(caller(), complaint)
 
 
-def _is_open(condition: Term) -> bool:
-    """Whether some game could fail it, as far as its form shows."""
+def _can_fail(condition: Term) -> bool:
+    """Whether some game could fail the condition, as far as its form shows."""
     is_sign = condition.op in ("le", "lt") and exact_value(condition.args[0]) == 0
     sign = evident_sign(condition.args[1]) if is_sign else None
     is_evident = sign is not None and sign >= (condition.op == "lt")

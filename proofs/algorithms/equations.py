@@ -58,7 +58,7 @@ def _is_linear(index: Term) -> bool:
 
 @dataclass(frozen=True)
 class Sequence:
-    """Its symbol takes an expert, a round and a coordinate, as far as it has them."""
+    """A named quantity, indexed by those of expert, round and coordinate that it has."""
 
     symbol: Term
     per_expert: bool
@@ -92,7 +92,7 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True)
 class Equation:
-    """`right` is a number, which may depend on the variables i, t and j."""
+    """A sequence's value in a round. `right` is a number, in the variables i, t and j."""
 
     sequence: Sequence
     time: Time

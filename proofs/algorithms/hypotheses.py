@@ -37,7 +37,7 @@ from regretcheck.proofs.setting import g, projects, rounds, x
 
 
 def hypotheses_of(equations: Sequence[Equation], early: Collection[Term] = ()) -> dict[str, Term]:
-    """Unless they have names, a recurrence is NAME-update and a first value NAME-start.
+    """The equations by name, which by default is NAME-update, or NAME-start for a first value.
 
     The equation of a sequence that is computed a round `early` also holds at t + 1, as NAME-next.
     """
@@ -53,7 +53,7 @@ def hypotheses_of(equations: Sequence[Equation], early: Collection[Term] = ()) -
             found["x-nearest-to-zero"] = projects(as_vector(0), None, x(1))
         if averaged(equation.right):
             found["convexity"] = CONVEXITY
-        elif sequence == PLAY and k in symbols(equation.right):  # It mixes in a way of its own.
+        elif sequence == PLAY and k in symbols(equation.right):  # A mix that is no `average`.
             found |= {"convexity": CONVEXITY, "segments": SEGMENTS}
     return found
 

@@ -24,10 +24,10 @@ NEAREST_TO_ZERO = project(0)(j)
 
 @dataclass(frozen=True)
 class Plan:
-    """After round t, a sequence is known up to the round t + its lead.
+    """The ordered equations. After round t, a sequence is known up to the round t + its lead.
 
-    `start` computes all that is known before round 1, and `update` what g(t) adds. `constants` are
-    the experts' own. `counted_from` has each sequence's first round that a record shows.
+    `constants` are those of the experts, `start` computes all that is known before round 1, and
+    `update` what g(t) adds. `counted_from` has each sequence's first round in a run's record.
     """
 
     constants: tuple[Equation, ...]
@@ -69,7 +69,7 @@ def planned(sequences: Mapping[Term, Sequence], equations: Iterable[Equation], p
 def with_first_values(
     sequences: Mapping[Term, Sequence], equations: Iterable[Equation]
 ) -> list[Equation]:
-    """x(1) is the point of C nearest to 0. Any other value that is read and never set is 0."""
+    """Add the missing first values: the point of C nearest to 0 for x(1), and otherwise 0."""
     equations = list(equations)
     begins = {one.sequence: 1 + one.time.offset for one in equations if one.time.relative}
     needed = {Mention(it, FIRST): it.place for it, begin in begins.items() if begin == 2}
@@ -91,7 +91,7 @@ def with_first_values(
 
 
 def _leads(recurrences: list[Equation], sequences: Mapping[Term, Sequence]) -> dict[Sequence, int]:
-    """A sequence that is defined at t is computed a round early where the next play needs it."""
+    """Each sequence's lead, which is 1 if it is defined at t + 1 or the next play needs it."""
     leads = {rule.sequence: rule.time.offset for rule in recurrences} | {PLAY: 1, GRADIENT: 0}
     rules, pending = {rule.sequence: rule for rule in recurrences}, list(recurrences)
     while pending:

@@ -93,7 +93,7 @@ def averaged(term: Term) -> tuple[Term, Term] | None:
     return (summand.args[1], summand.args[0]) if is_average else None
 
 
-def _holds_average(weight: Term, point: Term, y: Term) -> Term:
+def _average_in_C(weight: Term, point: Term, y: Term) -> Term:
     return implies(
         experts(lambda i: (weight(i) > 0) & in_C(point(i))),
         coordinates(lambda j: equal(y(j), average(point(i, j), weight(i)))),
@@ -101,7 +101,7 @@ def _holds_average(weight: Term, point: Term, y: Term) -> Term:
     )
 
 
-def _holds_between(u: Term, w: Term, s: Term, y: Term) -> Term:
+def _segment_in_C(u: Term, w: Term, s: Term, y: Term) -> Term:
     return implies(
         s >= 0, s <= 1, coordinates(lambda j: equal(y(j), u(j) + s * (w(j) - u(j)))), in_C(y)
     )
@@ -122,9 +122,9 @@ def _within(limit: Term, y: Term) -> Term:
 
 
 CONVEXITY = vectors(
-    lambda w: forall((INT, VECTOR), lambda p: vectors(lambda y: _holds_average(w, p, y)))
+    lambda w: forall((INT, VECTOR), lambda p: vectors(lambda y: _average_in_C(w, p, y)))
 )
-SEGMENTS = points(lambda u, w: reals(lambda s: vectors(lambda y: _holds_between(u, w, s, y))))
+SEGMENTS = points(lambda u, w: reals(lambda s: vectors(lambda y: _segment_in_C(u, w, s, y))))
 # What a proof may assume of a symbol, wherever it occurs.
 MEANINGS = {
     nearest: vectors(lambda y: projects(y, None, nearest(y))),

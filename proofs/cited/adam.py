@@ -9,7 +9,7 @@ from regretcheck.proofs.setting import D, g, x
 
 
 def _scaling(name: str, summary: str, beta2: float) -> tuple[Algorithm, Term, Term, Term]:
-    """An algorithm that keeps v, the moving average of the squared gradients. Also its step."""
+    """An algorithm with v, the moving average of g². Returns it, its step size, v and β₂."""
     algorithm = Algorithm(name, summary)
     step, (beta,) = scheduled(algorithm, D / 2, decay=0.5), algorithm.parameters(beta2=beta2)
     algorithm.requires(beta > 0, beta < 1)

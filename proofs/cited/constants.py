@@ -1,4 +1,4 @@
-"""The constants that libraries expose, which several of the learners share."""
+"""Parameters that several learners share, as optimiser libraries expose them."""
 
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.kernel.terms import Operand, Term
@@ -20,7 +20,7 @@ def damped_root(algorithm: Algorithm, squares: Term) -> Term:
 
 
 def first_value(algorithm: Algorithm) -> Term:
-    """That of an accumulator."""
+    """The parameter v0, an accumulator's value before round 1."""
     (v0,) = algorithm.parameters(v0=0)
     algorithm.requires(v0 >= 0)
     return v0

@@ -1,4 +1,4 @@
-"""For a proof from hypotheses about gradient descent: its plays, and the price of one step."""
+"""For proofs about gradient descent: its hypotheses, and a bound on the regret of one step."""
 
 from collections.abc import Callable
 
@@ -24,7 +24,7 @@ from regretcheck.proofs.tactics import Fact, Theory, by_induction, qed, square, 
 
 
 def descends(theory: Theory, projection: Callable[[Term], Term]) -> Callable[..., Fact]:
-    """Assume a start in C and this projection in each round. Returns the latter, to cite."""
+    """Assume a start in C, and this projection in each round. The result cites the projection."""
     start = theory.hypothesis(f"{theory.learner}-start", in_C(x(1)))
     update = theory.hypothesis(f"{theory.learner}-update", rounds(projection))
     feasible = every(1, T + 1, lambda t: in_C(x(t)))
@@ -45,13 +45,15 @@ def excess_loss(t: Term, u: Term) -> Term:
     return f(t, x(t)) - f(t, u)
 
 
-def _price(t: Term, u: Term, size: Term) -> Term:
+def _step_bound(t: Term, u: Term, size: Term) -> Term:
     drop = (distance2(x(t), u) - distance2(x(t + 1), u)) / (2 * size)
     bound = excess_loss(t, u) <= drop + size / 2 * G**2 - lam / 2 * distance2(x(t), u)
     return implies(gradient_step(t, size), size > 0, bound)
 
 
-@GAME.lemma(feasible_rounds(lambda t: points(lambda u: reals(lambda size: _price(t, u, size)))))
+@GAME.lemma(
+    feasible_rounds(lambda t: points(lambda u: reals(lambda size: _step_bound(t, u, size))))
+)
 def gradient_step_price(t: Term, _: Fact, u: Term, size: Term, step: Fact, __: Fact) -> Fact:
     obtuse = step.right(u)
     drop = distance2(x(t), u) - distance2(x(t + 1), u)

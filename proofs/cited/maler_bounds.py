@@ -90,15 +90,15 @@ def _excess(m: Term, n: Term, u: Term) -> Term:
 
 
 def _remoteness(m: Term, n: Term, u: Term) -> Term:
-    """After n rounds."""
+    """The potential: expert m's weighted squared distance from u after n rounds."""
     return eta(m) ** 2 * G**2 * n * distance2(at(S.point, n + 1, m), u)
 
 
-def _price(m: Term, n: Term, u: Term) -> Term:
+def _step_bound(m: Term, n: Term, u: Term) -> Term:
     return _excess(m, n, u) <= _remoteness(m, n - 1, u) - _remoteness(m, n, u) + 1 / n
 
 
-@lemma(experts(lambda m: rounds(lambda n: points(lambda u: tidied(_price(m, n, u))))))
+@lemma(experts(lambda m: rounds(lambda n: points(lambda u: tidied(_step_bound(m, n, u))))))
 def maler_strong_step(m: Term, n: Term, u: Term) -> Fact:
     obtuse, weight = S.cite("x_?-update", m, n).right(u), eta(m) ** 2 * G**2 * n
     (excess, price), pull = goal().args, obtuse.formula.args[0]

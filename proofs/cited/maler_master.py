@@ -1,6 +1,6 @@
-"""The master of `maler`: it plays in C, and no expert is far ahead of it.
+"""The master of `maler` plays in C, and no expert is far ahead of it.
 
-Of its Newton experts this needs only that they stay in C.
+Of the Newton experts, the proofs need only that they stay in C.
 """
 
 from collections.abc import Callable

@@ -68,7 +68,7 @@ def coq_project(theorems: Sequence[Theorem]) -> dict[str, str]:
 
 
 def _symbols(theorems: Sequence[Theorem], lemmas: Sequence[Derivation]) -> list[Term]:
-    """Those in use, in the order in which they were declared."""
+    """The symbols in use, in the order in which they were declared."""
     terms = [h.formula for theorem in theorems for h in theorem.hypotheses]
     for lemma in lemmas:
         terms.append(lemma.proof.statement)

@@ -57,14 +57,14 @@ def proofs_file(
 
 
 def _shorthands(symbols: Iterable[Term], printer: CoqPrinter) -> str:
-    """Each name that depends on the run is given it here, which spares Coq a search at each use."""
+    """Notations that apply each name to the run, which spares Coq a search at each use."""
     dependent = [named for named in printer.abbreviations if notation.symbols(named.body)]
     names = [printer.names[key] for key in (*symbols, *dependent)]
     return "".join(f"Notation {name} := (@Statements.{name} run).\n" for name in names) + "\n"
 
 
 class _Lemma:
-    """`certificates` maps the text of each certificate so far to its name, and is added to."""
+    """Writes one lemma. It adds to `certificates`, which maps a certificate's text to its name."""
 
     def __init__(
         self, derivation: Derivation, printer: CoqPrinter, certificates: dict[str, str]

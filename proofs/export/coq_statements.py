@@ -67,12 +67,12 @@ def _run(symbols: Iterable[Term], printer: CoqPrinter) -> str:
     fields = []
     for symbol in symbols:
         field = f"  {printer.names[symbol]} : {spelled_out(symbol.sort)};"
-        fields.append(f"{field:<44}{_in_print(symbol, printer.names[symbol])}".rstrip())
+        fields.append(f"{field:<44}{_glyph_comment(symbol, printer.names[symbol])}".rstrip())
     about = comment("A run gives a value to every symbol. Only the hypotheses constrain them.")
     return "\n".join([about, "Class Run : Type := {", *fields, "}.\n"])
 
 
-def _in_print(symbol: Term, name: str) -> str:
+def _glyph_comment(symbol: Term, name: str) -> str:
     glyph = GLYPHS.get(symbol)
     if glyph is None or (glyph.text == name and not glyph.raised):
         return ""
@@ -80,7 +80,7 @@ def _in_print(symbol: Term, name: str) -> str:
 
 
 def _abbreviations(printer: CoqPrinter) -> list[str]:
-    """Those in use, last to first, since each may bring earlier ones into use."""
+    """Define the abbreviations in use. Last to first, since each may use earlier ones."""
     definitions: list[str] = []
     for position, named in reversed([*enumerate(printer.abbreviations)]):
         if named in printer.used:

@@ -87,7 +87,7 @@ def sort_text(sort: Sort) -> str:
 
 
 def spelled_out(sort: Sort) -> str:
-    """With an arrow for every argument, since not each function of an integer is a vector."""
+    """The sort with an arrow for every argument, since not each `Z -> R` is a vector."""
     if isinstance(sort, str):
         return SORTS[sort]
     argument, result = sort_text(sort[0]), spelled_out(sort[1])
@@ -120,7 +120,7 @@ class CoqPrinter:
         self._scope: Sort = REAL
 
     def __call__(self, term: Term, level: int = Tightness.BINDER, expected: bool = False) -> str:
-        """`expected`: the place has a declared type, from which Coq tells Z from R."""
+        """`expected` says that the context declares a type, from which Coq tells Z from R."""
         piece = self._piece(term)
         if piece.scope in (None, self._scope) or (expected and piece.level != Tightness.COMPARISON):
             return piece.text if piece.level <= level else f"({indented(piece.text, 1)})"
@@ -135,7 +135,7 @@ class CoqPrinter:
 
     @contextmanager
     def bound(self, name: Term, *wishes: str) -> Iterator[str]:
-        """Name a variable for a while, and yield its declaration."""
+        """Name a variable within the `with` block, and yield its declaration."""
         yield f"{self.names.give(name, *wishes)} : {sort_text(name.sort)}"
         del self.names[name]
 

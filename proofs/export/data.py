@@ -46,7 +46,7 @@ class TheoryData(Record):
 
 
 class ClaimData(Record):
-    """Its proof is the theory's lemma of the same id."""
+    """A claim, whose proof is its theory's lemma of the same id."""
 
     id: str
     title: str
@@ -67,7 +67,7 @@ class Document(Record):
 
 
 def proofs_json(theorems: Sequence[Theorem]) -> str:
-    """One entry a line, so that two files can be compared."""
+    """The file of proofs, with one entry a line so that two files can be compared."""
     sections = []
     for key, entries in _document(theorems).model_dump(exclude_defaults=True).items():
         if isinstance(entries, list):

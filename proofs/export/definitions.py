@@ -59,7 +59,7 @@ class Definition(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         table = TermTable()
         data = DefinitionData.model_construct(
-            algorithm=_written(self.algorithm, table) if self.algorithm else None,
+            algorithm=_algorithm_data(self.algorithm, table) if self.algorithm else None,
             statement=None if self.statement is None else table.position(self.statement),
             hypotheses={name: table.position(it) for name, it in self.hypotheses.items()},
             terms=table.rows,
@@ -88,7 +88,7 @@ class Definition(NamedTuple):
         raise InputError(f"the game's definition is faulty: {complaint}")
 
 
-def _written(algorithm: Algorithm, table: TermTable) -> AlgorithmData:
+def _algorithm_data(algorithm: Algorithm, table: TermTable) -> AlgorithmData:
     def closed(term: Term) -> int:
         return table.position(abstract(i, abstract(t, abstract(j, term))))
 

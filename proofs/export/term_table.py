@@ -20,7 +20,7 @@ class Record(BaseModel):
 
 
 class Row(Record):
-    """A variable has no name: each such row is a different one."""
+    """One term. Variables have no names, so each variable row is a different variable."""
 
     op: str
     args: tuple[Position, ...] = ()

@@ -59,7 +59,7 @@ def _comparison(goal: Term, hints: Sequence[Hint]) -> Fact:
 
 
 def _first_of(ways: Sequence[Callable[[], Fact]]) -> Fact:
-    """If none succeeds, the first says why."""
+    """The result of the first way that succeeds. If none does, raise the first one's failure."""
     accounts, failures = DRAFT.get().accounts, []
     written = len(accounts)
     for way in ways:

@@ -20,7 +20,7 @@ from regretcheck.proofs.tactics.reasoning import DRAFT
 
 
 class Use(NamedTuple):
-    """The multiplier times the gaps of the facts. If `summed`, it is that for each coordinate."""
+    """A multiplier times the gaps of some facts, and if `summed`, added over the coordinates."""
 
     multiplier: Term
     facts: tuple[Term, ...]
@@ -29,9 +29,9 @@ class Use(NamedTuple):
 
 
 class Account(NamedTuple):
-    """The goal's gap is the sum of the `uses` and the `surplus`, which is plainly not negative.
+    """One found inequality: its gap is the sum of the `uses` and the nonnegative `surplus`.
 
-    That holds where each of the `divisors` is positive, and the case of 0 is proved apart.
+    That holds where each of the `divisors` is positive. The case of 0 is proved apart.
     """
 
     goal: Term
@@ -89,7 +89,7 @@ def _sum(ring: Ring, p: Polynomial) -> Term:
 
 
 def _equation(ring: Ring, p: Polynomial) -> Term:
-    """With this gap."""
+    """The equation whose gap is p."""
     return equal(*(_sum(ring, {m: s * c for m, c in p.items() if s * c > 0}) for s in (-1, 1)))
 
 

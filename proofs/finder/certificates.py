@@ -13,12 +13,12 @@ from regretcheck.proofs.tactics.combination import Summand
 from regretcheck.proofs.tactics.reasoning import DRAFT, Fact
 
 Certificate = list[tuple[Fraction, Multiple]]
-AT_A_GLANCE = Effort(2, 300)
+SMALL_EFFORT = Effort(2, 300)
 _STRICT = "strict"  # the row that adds up the weights of the strict summands
 
 
 def certificate(stock: Stock, goal: Term, effort: Effort) -> Certificate | None:
-    """What the script has assumed is offered even if no monomial of the goal asks for it."""
+    """Look for the goal's certificate. The script's assumptions are always among the columns."""
     gap = stock.spread(stock.folded(goal))
     assumed = [it for it in DRAFT.get().opened if it in stock.facts and it.args[0].sort != INT]
     given = [it for it in stock.ingredients if it.facts and it.facts[0] in (*assumed, *stock.terms)]
@@ -28,26 +28,26 @@ def certificate(stock: Stock, goal: Term, effort: Effort) -> Certificate | None:
     return _weighed(stock, gap, goal.op == "lt", [*dict.fromkeys([*seeds, *offered])])
 
 
-def at_a_glance(stock: Stock, goal: Term) -> Fact | None:
-    """Prove a small inequality on the sheet, from no sum, product or square."""
+def prove_small(stock: Stock, goal: Term) -> Fact | None:
+    """Prove a small inequality in the scope of the stock, with no sum, product or square."""
     ring = stock.ring
     gap = ring.shifted(stock.folded(goal), SUMMED * (stock.j in goal.free))
     plain = [
         it for it in stock.ingredients if not any(ring.traits(m).summed for m in it.polynomial)
     ]
-    found = _weighed(stock, gap, False, multiples(ring, plain, gap, [], AT_A_GLANCE))
+    found = _weighed(stock, gap, False, multiples(ring, plain, gap, [], SMALL_EFFORT))
     return None if found is None else stock.read.certify(goal, summands(stock, found))
 
 
 def column(stock: Stock, multiple: Multiple) -> Column:
-    """Its cost makes the linear program prefer few facts."""
+    """The multiple as a column, whose cost makes the linear program prefer few facts."""
     ingredient, factor = multiple
     cost = 0.1 if ingredient is SURPLUS else 1 + len(ingredient.facts + ingredient.squared) / 2
     return Column(stock.ring.shifted(ingredient.polynomial, factor), cost, ingredient.op == "eq")
 
 
 def summands(stock: Stock, found: Certificate) -> Iterator[Summand]:
-    """As the kernel takes them, on the sheet."""
+    """The certificate in the form that the kernel takes. Call it in the scope of the stock."""
     ring = stock.ring
     for weight, (ingredient, factor) in found:
         multiplier, facts = coerce(weight), ingredient.facts
@@ -64,7 +64,7 @@ def summands(stock: Stock, found: Certificate) -> Iterator[Summand]:
 def _weighed(
     stock: Stock, gap: Polynomial, is_strict: bool, offered: Sequence[Multiple]
 ) -> Certificate | None:
-    """A strict goal needs some multiple of its gap to have strict summands of weight 1 or more."""
+    """Solve for the weights. A strict goal also needs a positive weight on a strict summand."""
     columns = [column(stock, it) for it in offered]
     target: Entries = dict(gap)
     if is_strict:

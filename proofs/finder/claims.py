@@ -28,7 +28,7 @@ def left_to_the_finder(claim: Claim) -> Claim:
 
 
 def is_promising(claim: Claim) -> bool:
-    """Nothing is known of a minimum, and little of a power such as βᵗ."""
+    """Whether the finder stands a chance: it knows nothing of min, and little of powers like βᵗ."""
     formulas = claim.formula, *claim.theory.hypotheses.values()
     return not any(it.op in ("min", "exp", "pow2") for it in subterms(*formulas))
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 from regretcheck.proofs.errors import Undecided
 
-# The shares of its time after which it pauses: before a wide search, and in any case.
+# The shares of the time after which `pause` is called: before a wide search, and in any case.
 BEFORE_WIDENING, AT_THE_LATEST = 0.12, 0.45
 
 
 class TimeIsUp(Undecided):
-    """No tactic catches this."""
+    """The finder's time ran out. No tactic catches this."""
 
 
 @dataclass

@@ -1,7 +1,8 @@
 """Which multiples of the facts are worth offering to the linear program.
 
-A goal owes each monomial that could be negative. A multiple of a fact is offered if it pays such a
-debt, and if enough of its other monomials have been met. What it then owes is paid in turn.
+A debt is a monomial of the goal that could be negative. A multiple of a fact is offered if it
+cancels a debt, and if enough of its other monomials have been met before. Its own debts are then
+cancelled in turn.
 """
 
 from collections import defaultdict
@@ -19,7 +20,8 @@ from regretcheck.proofs.kernel.terms import Term
 class Ingredient:
     """A polynomial that is 0, at least 0 or above 0: the gaps of some facts, times some squares.
 
-    With neither, it is 0 by the meaning of its generators. In `folded` its sums are whole.
+    With no facts and no squares, it is 0 by the meaning of its generators. `folded` is the same
+    polynomial with each sum over the coordinates as one generator.
     """
 
     polynomial: Polynomial
@@ -33,8 +35,8 @@ class Ingredient:
         return len(self.facts) <= 1 and not self.squared
 
 
-LOOKED_AT = 20  # multiples at each depth, for each that may be chosen
-Signed = tuple[Monomial, bool]  # with whether its coefficient is positive
+LOOKED_AT = 20  # at each depth, this many times `Effort.most` multiples are examined
+Signed = tuple[Monomial, bool]  # a monomial, and whether its coefficient is positive
 SURPLUS = Ingredient(UNIT, "lt")  # a monomial that is not negative may be left over
 
 
@@ -45,9 +47,9 @@ class Multiple(NamedTuple):
 
 class Effort(NamedTuple):
     depth: int  # how many times debts are passed on
-    most: int  # multiples, after which no new debt is taken on
+    most: int  # once so many multiples are chosen, none may add a debt
     wide: bool = False  # with the facts and squares that are seldom needed
-    share: float = 1 / 2  # of a multiple's monomials that must have been met
+    share: float = 1 / 2  # the share of a multiple's monomials that must have been met
 
 
 def multiples(
@@ -57,7 +59,7 @@ def multiples(
     unknown: Sequence[Polynomial],
     effort: Effort,
 ) -> list[Multiple]:
-    """For the goal, plus any multiples of the `unknown` polynomials."""
+    """The multiples to offer for the goal plus any multiples of the `unknown` polynomials."""
     met: dict[Monomial, None] = {}
     owed: dict[Signed, None] = {}
 

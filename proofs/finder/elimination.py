@@ -1,4 +1,4 @@
-"""Each generator that is eliminated spares the linear program an equation and all its multiples."""
+"""Eliminating generators, each of which spares the linear program an equation."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ def eliminated(
 
 
 def _solved(ring: Ring, p: Polynomial, inverted: set[Monomial]) -> dict[Monomial, Polynomial]:
-    """For a state or a root that divides nothing, or for the square of a root."""
+    """Solve p = 0 for a state or a root that divides nothing, or for the square of a root."""
     if any(ring[it].spread for m in p for it in ring.powers(m)):
         return {}
     for z in reversed(p):

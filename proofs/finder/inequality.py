@@ -24,7 +24,7 @@ from regretcheck.proofs.tactics.routine import ZERO
 
 EFFORTS = Effort(2, 2000), Effort(3, 2000), Effort(3, 3000, wide=True)
 BRIEFLY = (Effort(2, 400, wide=True),)
-MOST_MAXIMA = 3  # that are taken apart by cases
+MOST_MAXIMA = 3  # how many max(a, b) are split into cases
 
 
 def compare(
@@ -48,14 +48,14 @@ def compare(
     stock = stocked([goal, *(it for hint in hints for it in (hint.multiplier, *hint.facts))])
     for effort in efforts if goal.op != "eq" else ():
         if (found := certificate(stock, goal, effort)) is not None:
-            return carried_out(stock, goal, stock.folded(goal), found)
+            return from_certificate(stock, goal, stock.folded(goal), found)
     for atom in stock.met if maxima else ():
         if atom.op == "max" and stock.j not in atom.free and atom not in stock.read.equations:
             return _by_the_larger(goal, atom, partial(compare, goal, hints, BRIEFLY, maxima - 1))
     raise Stuck("no proof was found of", goal)
 
 
-def carried_out(stock: Stock, goal: Term, gap: Polynomial, found: Certificate) -> Fact:
+def from_certificate(stock: Stock, goal: Term, gap: Polynomial, found: Certificate) -> Fact:
     """Prove the goal, which has this folded gap, from its certificate.
 
     The summands at one coordinate prove an inequality, whose sum is one more fact for the others.
@@ -64,7 +64,7 @@ def carried_out(stock: Stock, goal: Term, gap: Polynomial, found: Certificate) -
     inner = [it for it in found if stock.ring.traits(it[1].factor).summed]
     outer = [it for it in found if it not in inner]
     sums = _left_over(stock, gap, outer)
-    with stock.on_its_sheet():
+    with stock.in_scope():
         given, lines = [*summands(stock, outer)], []
         if sums and j is not None:
             summed = reduce(add, (c * it for it, c in sums.items())) >= ZERO
@@ -77,9 +77,9 @@ def carried_out(stock: Stock, goal: Term, gap: Polynomial, found: Certificate) -
 
     def repeated(line: int, summed_up: Certificate) -> Fact:
         for fact in (it for _, multiple in summed_up for it in multiple.ingredient.facts):
-            with stock.on_its_sheet():
-                on_the_sheet = draft.known[fact]
-            draft.show(draft.again(on_the_sheet))
+            with stock.in_scope():
+                in_stock = draft.known[fact]
+            draft.show(draft.again(in_stock))
         return Fact.at(draft.show(draft.again(line)))
 
     def one_coordinate(_: int) -> int:
@@ -99,7 +99,7 @@ def carried_out(stock: Stock, goal: Term, gap: Polynomial, found: Certificate) -
 
 
 def _left_over(stock: Stock, gap: Polynomial, outer: Certificate) -> dict[Term, Term]:
-    """The sums that remain of the gap when these are taken off, each with its coefficient."""
+    """The sums that remain of the gap once `outer` is subtracted, each with its coefficient."""
     ring, coefficients = stock.ring, dict[Term, Polynomial]()
     taken = (
         (-weight, ring.shifted(ingredient.folded or ingredient.polynomial, factor))
@@ -113,7 +113,7 @@ def _left_over(stock: Stock, gap: Polynomial, outer: Certificate) -> dict[Term, 
 
 
 def _by_signs(goal: Term, doubtful: Sequence[Term], in_general: Callable[[], Fact]) -> Fact:
-    """Where a quantity is 0, and so is all that makes it up, the goal needs a proof of its own."""
+    """Split on whether each doubtful quantity is 0, and prove the goal afresh where one is."""
     if not doubtful:
         return in_general()
 

@@ -36,7 +36,7 @@ def ingredients(stock: Stock, goals: Sequence[Polynomial], wide: bool) -> list[I
 
 
 def _useful(stock: Stock, goals: Sequence[Polynomial]) -> Iterator[Ingredient]:
-    """Without the facts that some constant of no other use would meet by being large."""
+    """The ingredients, less those that say nothing because an unbounded constant satisfies them."""
     ring = stock.ring
     bounded = {it for p in goals for m in p for it in ring.powers(m)}
     for ingredient in stock.ingredients:
@@ -49,7 +49,7 @@ def _useful(stock: Stock, goals: Sequence[Polynomial]) -> Iterator[Ingredient]:
 
 
 def _is_seldom_needed(fact: Term, stock: Stock) -> bool:
-    """A range, a limit of growth, or the comparison of one among several logarithms with ln 1."""
+    """Whether the fact is a range, a growth limit, or compares one of several logs with ln 1."""
     has_logarithms = sum(it.op == "ln" and it is not ln(1) for it in stock.met) > 1
     return (
         fact.args[0].sort == INT

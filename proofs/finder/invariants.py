@@ -52,12 +52,12 @@ class State(NamedTuple):
         return self.rule.op == "eq" and is_recurrence(self.rule)
 
     def after(self, n: Term | int, j: Term) -> Term:
-        """Its value, or its coordinate j, when n rounds have been played."""
+        """The value, or its coordinate j, when n rounds have been played."""
         value = self.symbol(tidied(coerce(n, INT) + self.lead))
         return value(j) if self.is_vector else value
 
     def always(self, holds: Callable[[Term, Term], Term], last: Term = T) -> Term:
-        """That this holds of the number of rounds played, and of the coordinate j."""
+        """The formula that `holds(n, j)` for every number n of rounds played and coordinate j."""
 
         def body(index: Term) -> Term:
             formula = tidied(holds(index - self.lead, j))
@@ -67,25 +67,25 @@ class State(NamedTuple):
 
 
 def learn_invariants() -> None:
-    """They become lemmas of the theory, and side conditions of the proof that is being written."""
+    """Prove the algorithm's invariants as lemmas, and let the current proof use them uncited."""
     theory = DRAFT.get().theory.with_these_hypotheses
     if theory not in _FOUND:
         found: list[Citation] = []
         every_state = [*_states(theory)] if is_a_game(theory) else []
         pending = [it for it in every_state if it.rule.op != "eq" or _sign_matters(it, theory)]
-        while len(rest := [it for it in pending if not _keep(theory, _signs(it), found)]) < len(
-            pending
-        ):
+        while len(
+            rest := [it for it in pending if not _adopt_first(theory, _signs(it), found)]
+        ) < len(pending):
             pending = rest  # One state's sign can rest on another's.
         for state in every_state:
             if state.accumulates and any(it.formula in _signs(state).values() for it in found):
-                _keep(theory, _limits(state), found)
+                _adopt_first(theory, _limits(state), found)
         _FOUND[theory] = found
     DRAFT.get().learn(_FOUND[theory])
 
 
 def link(atoms: Sequence[Term], coordinate: Term) -> None:
-    """State which of these are running sums that the algorithm keeps itself."""
+    """Prove which of the running sums among the atoms equal a sequence of the algorithm."""
     draft = DRAFT.get()
     for sum_ in filter(is_running, atoms):
         low, last, summand = sum_.args
@@ -142,7 +142,7 @@ def _for_each(formula: Term, index: Term, bounds: tuple[Term, Term]) -> Term | N
 
 
 def _sign_matters(state: State, theory: Theory) -> bool:
-    """Whether it stands under a function, or in the equation of a sequence that does."""
+    """Whether the state is under √, 1/·, ln or max, or in the equation of a state that is."""
     parts = subterms(*theory.hypotheses.values())
     under = symbols(*(it for it in parts if it.op in ("sqrt", "inv", "ln", "max")))
     rules = (it.rule for it in _states(theory) if it.symbol in under)
@@ -160,7 +160,7 @@ def _signs(state: State) -> dict[str, Term]:
 
 
 def _limits(state: State) -> dict[str, Term]:
-    """For a mean, or a sum, of squared gradients."""
+    """Upper bounds to try, which hold for a mean or a sum of squared gradients."""
     name, after = state.symbol.label[0], state.after
     return {
         f"{name}-stays-small": state.always(lambda n, j: after(n, j) <= G**2),
@@ -168,8 +168,8 @@ def _limits(state: State) -> dict[str, Term]:
     }
 
 
-def _keep(theory: Theory, candidates: dict[str, Term], found: list[Citation]) -> bool:
-    """Add the first of them that can be proved from those found so far."""
+def _adopt_first(theory: Theory, candidates: dict[str, Term], found: list[Citation]) -> bool:
+    """Add the first candidate that can be proved from those found so far."""
     for name, statement in candidates.items():
         if name not in theory.lemmas:
             script = partial(_instance, statement)

@@ -6,19 +6,19 @@ from itertools import permutations
 from math import isqrt
 
 from regretcheck.proofs.analysis import compare_by_squares, sqrt_monotone
-from regretcheck.proofs.finder.certificates import at_a_glance
+from regretcheck.proofs.finder.certificates import prove_small
 from regretcheck.proofs.finder.stock import Stock
 from regretcheck.proofs.kernel.terms import Term, coerce
 from regretcheck.proofs.notation import symbols
 
-FEW_ROOTS = 4  # so few are all compared with each other
+FEW_ROOTS = 4  # up to this many roots, every pair is compared
 DIGITS_OF_A_SURD = 6
 
 
 def stocked(terms: Sequence[Term]) -> Stock:
     """The stock for these terms, with the comparisons that take a small proof of their own."""
     stock = Stock(terms)
-    with stock.on_its_sheet():
+    with stock.in_scope():
         for a, b, is_rise in dict.fromkeys([*_single(stock), *_products(stock)]):
             if _compare(stock, a, b, "monotonicity") and is_rise:
                 stock.orders.append(stock.folded(a <= b))
@@ -32,13 +32,13 @@ def stocked(terms: Sequence[Term]) -> Stock:
 
 def _compare(stock: Stock, a: Term, b: Term, name: str) -> bool:
     if a.op == b.op == "sqrt":
-        inside = at_a_glance(stock, a.args[0] <= b.args[0])
+        inside = prove_small(stock, a.args[0] <= b.args[0])
         fact = inside and sqrt_monotone(*a.args, *b.args, inside)
     elif {a.op, b.op} & {"sqrt", "mul"}:
-        squares = at_a_glance(stock, a**2 <= b**2)
+        squares = prove_small(stock, a**2 <= b**2)
         fact = squares and compare_by_squares(a, b, [], squares)
     else:
-        fact = at_a_glance(stock, a <= b)
+        fact = prove_small(stock, a <= b)
     if fact:
         stock.add(fact.formula, name)
     return bool(fact)
@@ -58,7 +58,7 @@ def _single(stock: Stock) -> Iterator[tuple[Term, Term, bool]]:
 
 
 def _products(stock: Stock) -> Iterator[tuple[Term, Term, bool]]:
-    """Where two monomials of a term differ by several roots, as √t·√v does from its last value."""
+    """Pairs of products of roots to compare, such as √t·√v in one round and the next."""
     ring = stock.ring
     for p in (stock.spread(stock.folded(term)) for term in stock.terms):
         for a, b in permutations([m for m in p if not ring.traits(m).unsigned], 2):

@@ -14,7 +14,7 @@ from regretcheck.proofs import notation
 from regretcheck.proofs.finder.certificates import Certificate, column
 from regretcheck.proofs.finder.clock import seconds_left
 from regretcheck.proofs.finder.columns import Effort, Multiple, multiples
-from regretcheck.proofs.finder.inequality import EFFORTS, carried_out, compare
+from regretcheck.proofs.finder.inequality import EFFORTS, compare, from_certificate
 from regretcheck.proofs.finder.ingredients import ingredients
 from regretcheck.proofs.finder.invariants import link
 from regretcheck.proofs.finder.orders import stocked
@@ -63,8 +63,8 @@ class Part(NamedTuple):
         return Part(stock, [*map(stock.folded, terms)])
 
 
-class Ansatz(NamedTuple):
-    """The sum is compared with Φ from the round `start` on, where Φ is made of these terms."""
+class Attempt(NamedTuple):
+    """One form of Φ to try: a combination of the `templates`, from the round `start` on."""
 
     start: int
     templates: list[Powers]
@@ -72,7 +72,7 @@ class Ansatz(NamedTuple):
 
 
 class Telescope:
-    """A goal whose gap is a multiple of the `lead`, a sum up to the round `last`, from the rest."""
+    """A goal that compares its lead, a sum over the rounds 1..`last`, with its other terms."""
 
     def __init__(self, goal: Term) -> None:
         self.goal, self.t, self.j = goal, fresh(INT), fresh(INT)
@@ -91,11 +91,11 @@ class Telescope:
         ]
 
     def prove(self) -> Fact:
-        DRAFT.get().christen(self.t, "t")
+        DRAFT.get().suggest_name(self.t, "t")
         for attempt, effort in self._attempts():
             if found := _solved(attempt.parts, effort):
                 return self._carry_out(attempt, *found)
-        raise self._needs()
+        raise self._failure()
 
     def least_multiple(self) -> Fraction | None:
         """A number c, not yet checked, for which the lead is at most c times the rest."""
@@ -149,7 +149,7 @@ class Telescope:
             return [*of_the_steps(Stock([self._cost]), self.t, self.goal)]
 
     def _templates(self, start: int) -> list[Powers] | None:
-        """Those that have a value from that round on. The user's may be meant for t or t + 1."""
+        """The terms for Φ that are defined from `start` on. The user's may be for t or t + 1."""
         bound, t = [powers for _, powers in self.bound], self.t
         rounds = (t, t + 1, start) if self._given is not None else ()
         given = [self._at(self._given, n) for n in rounds]
@@ -164,10 +164,10 @@ class Telescope:
         functions = met_in([quotient(ONE, powers)], self.j)
         return all(sign_of(it.args[0]) == 1 for it in functions if it.op in ("inv", "ln"))
 
-    def _attempts(self) -> Iterator[tuple[Ansatz, Effort]]:
+    def _attempts(self) -> Iterator[tuple[Attempt, Effort]]:
         with unaccounted():
             link([it for it in met_in([self.goal], self.j) if it is not self.sum], self.j)
-        attempts: dict[int, Ansatz | None] = {}
+        attempts: dict[int, Attempt | None] = {}
         for effort in EFFORTS:
             for start in 0, 1:
                 seconds_left(is_widening=effort.wide)
@@ -176,7 +176,7 @@ class Telescope:
                 if attempt := attempts[start]:
                     yield attempt, effort
 
-    def _attempt(self, start: int) -> Ansatz | None:
+    def _attempt(self, start: int) -> Attempt | None:
         if (templates := self._templates(start)) is None:
             return None
         t, at, (left, right) = self.t, self._at, self.goal.args
@@ -186,7 +186,7 @@ class Telescope:
             each = Part.of(-self._cost, *(it - at(it, t - 1) for it in terms))
         rest = right - left + self.scale * self._lead(self.last)
         end = Part.of(rest, *(-self.scale * at(it, self.last) for it in terms))
-        return Ansatz(start, templates, [first, each, end])
+        return Attempt(start, templates, [first, each, end])
 
     def _inequalities(self, start: int, potential: Callable[[Term], Term]) -> list[Term]:
         t, (left, right), final = self.t, self.goal.args, potential(self.last)
@@ -199,7 +199,7 @@ class Telescope:
         ]
 
     def _carry_out(
-        self, attempt: Ansatz, coefficients: dict[int, Fraction], found: list[Certificate]
+        self, attempt: Attempt, coefficients: dict[int, Fraction], found: list[Certificate]
     ) -> Fact:
         draft, t, (start, templates, parts) = DRAFT.get(), self.t, attempt
         formula = _combination([(c, templates[n]) for n, c in coefficients.items()])
@@ -212,7 +212,7 @@ class Telescope:
             if goal.op == "lt":
                 return compare(goal)
             gap = combined([(1, folded[0]), *((c, folded[k + 1]) for k, c in coefficients.items())])
-            fact = carried_out(stock, goal, gap, found[n])
+            fact = from_certificate(stock, goal, gap, found[n])
             shown = self._inequalities(start, PHI)[n]
             if n == 0 and is_running(self.sum):
                 shown = (self._at(self._cost, 1) if start else ZERO) <= PHI(start)
@@ -234,8 +234,8 @@ class Telescope:
         summed = by_induction(kept, lambda: first, step)(self.last)
         return add_up(self.goal, summed * self.scale, proved(2))
 
-    def _needs(self) -> Stuck:
-        """The inequality that the user's potential, or the usual one, leaves to each round."""
+    def _failure(self) -> Stuck:
+        """The failure to raise, with what each round would need for the given or the usual Φ."""
         usual = [*self.bound, *((-ONE / 2, it) for it in self._of_the_steps[:1])]
         formula = _combination(usual) if self._given is None else self._given
         start = int(self._templates(0) is None)
@@ -254,7 +254,7 @@ def _combination(terms: Sequence[tuple[Fraction, Powers]]) -> Term:
 def _solved(
     parts: Sequence[Part], effort: Effort, minimise: bool = False
 ) -> tuple[dict[int, Fraction], list[Certificate]] | None:
-    """The coefficients, and a certificate for each part. With `minimise`, the last is least."""
+    """Φ's coefficients, the last least if `minimise`, and a certificate for each part."""
     target: Entries = {}
     unknown = [Column({}, float(not minimise), signed=True) for _ in parts[0].folded[1:]]
     columns: list[Column] = []

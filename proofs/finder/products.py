@@ -35,7 +35,7 @@ def inverse(powers: Powers) -> Powers:
 
 
 def quotient(coefficient: Fraction, powers: Powers) -> Term:
-    """With one line of division, and with the sums after it."""
+    """The product as a term with one fraction bar, and with its sums after the fraction."""
     top, bottom = abs(coefficient).as_integer_ratio()
     above, below = [coerce(top)] * (top != 1), [coerce(bottom)] * (bottom != 1)
     sums: list[Term] = []
@@ -48,7 +48,7 @@ def quotient(coefficient: Fraction, powers: Powers) -> Term:
 
 
 def added(terms: Sequence[tuple[Term, bool]]) -> Term:
-    """Each comes with whether it is added or taken off. Those that are added come first."""
+    """Add the terms that are marked True, and then subtract the others."""
     (whole, is_added), *rest = sorted(terms, key=lambda it: not it[1]) or [(coerce(0), True)]
     whole = whole if is_added else -whole
     for term, is_added in rest:

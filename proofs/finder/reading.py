@@ -27,7 +27,7 @@ from regretcheck.proofs.tactics.combination import Stuck, Summand, completed, el
 from regretcheck.proofs.tactics.reasoning import DRAFT, Fact
 from regretcheck.proofs.tactics.routine import ZERO
 
-LARGEST_FACTOR = 10_000  # that is looked for under a root
+LARGEST_FACTOR = 10_000  # the largest prime factor that is looked for under a root
 
 
 class Reading:
@@ -47,7 +47,7 @@ class Reading:
         self._read: dict[tuple[Term, bool], Polynomial] = {}
 
     def __call__(self, term: Term, spread: bool = True) -> Polynomial:
-        """A comparison is read as its gap. At most one sum of a monomial is `spread`."""
+        """The term's polynomial, or a comparison's gap. A monomial has at most one `spread` sum."""
         if (term, spread) not in self._read:
             self._read[term, spread] = self._polynomial(term, spread)
         return self._read[term, spread]
@@ -71,7 +71,7 @@ class Reading:
         return self.ring.shifted(self(sum_.args[2](self.j), spread=False), SUMMED)
 
     def certify(self, goal: Term, summands: Iterable[Summand] = ()) -> Fact:
-        """The goal, whose gap is read as the sum of these."""
+        """Prove the goal, whose gap is read as the sum of these summands."""
         summands, equations, relations = [*summands], [], {}
         pending = atoms([goal, *(it for m, facts in summands for it in (m, *facts))])
         for atom in pending:

@@ -14,15 +14,15 @@ from regretcheck.proofs.tactics.combination import Stuck
 
 Monomial = int
 Polynomial = dict[Monomial, Fraction]
-BITS = 16  # of one exponent
+BITS = 16  # per exponent
 SUMMED: Monomial = 1  # the first generator marks a monomial as summed over the coordinates
 UNIT: Polynomial = {0: Fraction(1)}
 LARGEST_PRODUCT = 20_000  # in pairs of monomials
 
 
 class Generator(NamedTuple):
-    """`sign` is 1 if it is positive and 0 if it is not negative. An `inner` one depends on the
-    coordinate that sums range over. A sum that is `spread` stands for its summands.
+    """A variable of the ring. `sign` is 1 if it is positive and 0 if not negative. An `inner` one
+    depends on the coordinate that sums range over. A `spread` sum stands for its summands.
     """
 
     term: Term
@@ -60,7 +60,7 @@ class Ring:
         return self._monomials[key]
 
     def powers(self, monomial: Monomial) -> dict[Monomial, int]:
-        """Each generator in it, as a monomial of its own, with its exponent."""
+        """The monomial's generators, each as a monomial of its own, with their exponents."""
         if monomial not in self._powers:
             found, rest, single = {}, monomial, 1
             while rest:
@@ -93,7 +93,7 @@ class Ring:
         return known
 
     def reduced(self, monomial: Monomial) -> tuple[Monomial, Fraction]:
-        """With each surd to the power 0 or 1, and the number that this leaves over."""
+        """The monomial with each surd to the power 0 or 1, and the number that this leaves over."""
         if monomial not in self._reduced:
             rest, number = monomial, Fraction(1)
             for surd, prime in self.surds.items():

@@ -57,7 +57,7 @@ def sign_of(term: Term) -> int | None:
 
 
 def suppose(formula: Term) -> int:
-    """Assume it on a side sheet, from which only `Draft.again` brings anything back."""
+    """Assume the formula in a side scope, from which only `Draft.again` brings a result back."""
     draft = DRAFT.get()
     return draft.assume(draft.write(Step("assume", terms=(formula,)), formula))
 
@@ -73,7 +73,7 @@ def supposing(*formulas: Term) -> Iterator[None]:
 
 @contextmanager
 def unaccounted() -> Iterator[None]:
-    """What is found meanwhile is routine, and is left out of the account for a reader."""
+    """Leave what is found within the block out of the account for a reader."""
     accounts = DRAFT.get().accounts
     written = len(accounts)
     try:
@@ -83,7 +83,7 @@ def unaccounted() -> Iterator[None]:
 
 
 def met_in(terms: Iterable[Term], j: Term | None) -> list[Term]:
-    """Their atoms, also under functions and under sums over j, each after those inside it."""
+    """The terms' atoms, also under functions and sums over j, each after those inside it."""
     found: dict[Term, None] = {}
 
     def visit(parts: Iterable[Term]) -> None:
@@ -100,7 +100,7 @@ def met_in(terms: Iterable[Term], j: Term | None) -> list[Term]:
 
 
 def indices_in(terms: Iterable[Term]) -> list[Term]:
-    """Each round, expert or coordinate that they name, and the one before it."""
+    """Each round, expert or coordinate that the terms name, and the one before it."""
     parts = (part for part in subterms(*terms) if part.op in ("apply", "sum"))
     named = [it.args[1] for it in parts if it.args[1].sort == INT and not it.args[1].loose]
     return [*dict.fromkeys(it for index in named for it in (index, _before(index)))]
@@ -164,7 +164,11 @@ def _sources() -> dict[int, str]:
         given += [Citation("lemma", name, GAME.lemmas[name].statement) for name in OF_THE_GAME]
     given += [it for it in draft.background if it not in GAME.background]
     cited = {draft.cite(it): it for it in given}
-    usable = {n: it.name for n, it in cited.items() if it.kind == "lemma" or not _of_f(it.formula)}
+    usable = {
+        n: it.name
+        for n, it in cited.items()
+        if it.kind == "lemma" or not _mentions_grad_f(it.formula)
+    }
     return stated | usable
 
 
@@ -175,7 +179,7 @@ def points_in(terms: Iterable[Term]) -> list[Term]:
 
 
 def _values(general: Term, indices: Sequence[Term]) -> list[Term]:
-    """A numeral is a round only where no other index is one, and it is never a coordinate."""
+    """The indices at which to use a ∀. Numerals are a last resort, and never coordinates."""
     bounds = _opened(general).bounds
     if bounds is None:
         return [*indices]
@@ -195,7 +199,7 @@ def _primitives(terms: Iterable[Term]) -> Iterator[tuple[Term, list[Term]]]:
 
 
 @cache
-def _of_f(formula: Term) -> bool:
+def _mentions_grad_f(formula: Term) -> bool:
     return grad_f in symbols(formula)
 
 

@@ -45,7 +45,7 @@ def with_moves(stock: Stock, wide: bool) -> Iterator[Polynomial]:
 
 
 def as_written(stock: Stock) -> Iterator[Polynomial]:
-    """Those that the goal squares itself."""
+    """The polynomials that the goal itself squares."""
 
     def visit(term: Term) -> Iterator[Polynomial]:
         if term.op == "mul" and term.args[0] is term.args[1]:
@@ -84,6 +84,6 @@ def between_monomials(ring: Ring, goals: Sequence[Polynomial]) -> Iterator[Polyn
 
 
 def _primitive(ring: Ring, p: Polynomial) -> Polynomial:
-    """Without the factor that its monomials have in common."""
+    """The polynomial without the factor that its monomials have in common."""
     singles = {it for m in p for it in ring.powers(m)}
     return ring.shifted(p, -sum(it * min(ring.degree(m, it) for m in p) for it in singles))

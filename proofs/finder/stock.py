@@ -31,7 +31,7 @@ MOST_ATOMS = 250
 
 
 class Stock:
-    """The facts for goals that are made of these terms, gathered on a side sheet.
+    """The facts for goals that are made of these terms, gathered in a side scope of the proof.
 
     There, `j` is any coordinate, unless the terms speak of one alone. Each `doubtful` quantity is
     supposed positive: it divides something, and might be 0.
@@ -40,21 +40,21 @@ class Stock:
     def __init__(self, terms: Sequence[Term]) -> None:
         seconds_left()
         self._draft, self.terms = DRAFT.get(), terms
-        self._sheet = self._draft.known.new_child()
+        self._known = self._draft.known.new_child()
         self.doubtful: dict[int, Term] = {}  # by the lines that suppose them positive
         self.ingredients: list[Ingredient] = []
         self.orders: list[Polynomial] = []  # the rise of each quantity that is known to rise
         self._seen: set[object] = set()
-        with self.on_its_sheet():
+        with self.in_scope():
             self._gather()
             self._read()
 
-    def on_its_sheet(self) -> AbstractContextManager[None]:
-        return self._draft.knowing(self._sheet)
+    def in_scope(self) -> AbstractContextManager[None]:
+        return self._draft.knowing(self._known)
 
     def folded(self, term: Term) -> Polynomial:
-        """Its polynomial, in which each sum over the coordinates is one generator."""
-        with self.on_its_sheet():
+        """The term's polynomial, in which each sum over the coordinates is one generator."""
+        with self.in_scope():
             return self.simplified(self.read(term))
 
     def simplified(self, p: Polynomial) -> Polynomial:
@@ -64,7 +64,7 @@ class Stock:
         return self.ring.substituted(folded, self._summands)
 
     def add(self, fact: Term, name: str = "") -> None:
-        """A fact that is known on the sheet."""
+        """Add a fact that is known in the stock's scope."""
         self.facts.setdefault(fact, name)
         self._add(fact.op, self.folded(fact), fact)
 
@@ -73,7 +73,7 @@ class Stock:
         fixed = [it for it in indices if it.op == "variable" and is_evident(within(1, it, d))]
         self.j = fresh(INT) if any(map(is_over_coordinates, atoms(terms))) or not fixed else None
         if self.j is not None:
-            self._draft.christen(self.j, "l" if fixed else "j")
+            self._draft.suggest_name(self.j, "l" if fixed else "j")
             suppose(within(1, self.j, d))
         self.facts = instances(terms, self.j) | functions.counted(met_in(terms, self.j))
         for _ in range(2):  # An unfolded sum can show another.

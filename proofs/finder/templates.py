@@ -24,7 +24,7 @@ from regretcheck.proofs.tactics.routine import tidied
 
 
 def of_the_steps(stock: Stock, t: Term, goal: Term) -> Iterator[Powers]:
-    """For the projections of round t. The first is the usual ‖x_{t+1} − u‖²/η.
+    """Terms for Φ from the projections of round t. The first is the usual ‖x_{t+1} − u‖²/η.
 
     A squared distance or diameter is divided by each step size η. The steps cost η·G²
     each, and a vector that the algorithm keeps may be multiplied with a difference of points.

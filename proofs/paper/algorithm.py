@@ -35,7 +35,7 @@ gridded = Algorithm("grid")
 (eta,) = gridded.experts(LAST).constants("eta")
 gridded.define(eta(i), pow2(-i) / (5 * G * D), "grid")
 
-# Algorithm 1, but for the loss that it charges its experts.
+# Algorithm 1, with the experts' loss left open.
 master = Algorithm("algorithm-1", base=gridded)
 (pi,), (expert, grad_s) = master.family.scalars("pi"), master.family.vectors("expert grad_s")
 printed_as(expert, "x")
@@ -67,7 +67,7 @@ def surrogate_gradient_at(i: Term, t: Term, y: Term) -> Term:
 
 with_surrogate = charging(s(i, t, expert(i, t)), surrogate_gradient_at(i, t, expert(i, t)))
 
-# Algorithm 2, but for α.
+# Algorithm 2, with α left open.
 both = Algorithm("algorithm-2", base=with_surrogate)
 (alpha,), (v,) = both.family.constants("alpha"), both.family.vectors("v")
 both.define(v(i, 0), 0, "empty-accumulator")

@@ -1,4 +1,4 @@
-"""What follows from the grid of learning rates alone, whichever experts stand on it."""
+"""What follows from the grid of learning rates alone, for any kind of expert."""
 
 from collections.abc import Callable
 from fractions import Fraction

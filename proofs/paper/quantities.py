@@ -41,7 +41,7 @@ def step_cost(i: Term, t: Term) -> Term:
 
 
 def log_sum(i: Term) -> Term:
-    """The paper writes ‖∇s_{1:T,j}‖² for v_{T,j}."""
+    """The sum of logarithms of Lemma 1, where the paper writes ‖∇s_{1:T,j}‖² for v_{T,j}."""
     return total(1, d, lambda j: ln(A(i, T, j) / delta))
 
 
@@ -98,7 +98,7 @@ def log(p: Term, a: Term) -> Term:
 
 @abbreviation(Glyph("F", "F", raised=True), INT, INT, INT, INT, REAL)
 def F(i: Term, p: Term, q: Term, r: Term, a: Term) -> Term:
-    """The same line with μ = a, and with each of its three logarithms to base e (0) or 2 (1)."""
+    """`final_bound` with μ = a, and with each of its three logarithms to base e (0) or 2 (1)."""
     meta = 2 * log(p, sqrt(3) * (log(q, T) / 2 + 3))
     logs = total(1, d, lambda j: log(r, (v(i, T, j) + delta) / delta))
     return (G**2 / a + 10 * G * D) * (

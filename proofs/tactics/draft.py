@@ -78,7 +78,7 @@ class Draft:
 
     @contextmanager
     def knowing(self, known: ChainMap[Term, int]) -> Iterator[None]:
-        """What is written meanwhile is known only in `known`. `again` brings it elsewhere."""
+        """Record the lines of the block in `known` alone. `again` repeats one of them elsewhere."""
         outer, self.known = self.known, known
         try:
             yield
@@ -108,7 +108,7 @@ class Draft:
                 pending += [self._openings[line]] if step.rule == "close" else []
         return needed
 
-    def christen(self, name: Term, wish: str | Term) -> None:
+    def suggest_name(self, name: Term, wish: str | Term) -> None:
         """Give a variable a name for messages: this one, or the usual one for this quantifier."""
         self._wishes.setdefault(name, (wish, (*self.opened,)))
 

@@ -160,7 +160,7 @@ def prove(statement: Term, reason: Reason, *introduced: Term | Fact) -> Fact:
         name = fresh(statement.args[0].sort[0])
         body, code = statement.args[0](name), getattr(reason, "__code__", None)
         own = code.co_varnames[: code.co_argcount][len(introduced) :] if code else ()
-        draft.christen(name, next((it for it in own[:1] if it[0] != "_"), statement))
+        draft.suggest_name(name, next((it for it in own[:1] if it[0] != "_"), statement))
         if not _is_guarded(statement):
             return Fact.at(draft.scope(name, lambda _: introduce(body, name)))
         guard, inner = body.args
@@ -182,7 +182,7 @@ def prove(statement: Term, reason: Reason, *introduced: Term | Fact) -> Fact:
 
 def have(statement: Term, *reasons: Reason) -> Fact:
     """State a line, and derive it. Where the hints fall short, the finder looks further."""
-    from regretcheck.proofs.finder import find  # It builds on lemmas that are proved with `have`.
+    from regretcheck.proofs.finder import find  # The finder itself needs `have`.
 
     return _stated(statement, reasons, find)
 

@@ -140,7 +140,7 @@ class Routine(Draft):
         return self.certify(term > ZERO if any(strict) else term >= ZERO, [(1, [s]) for s in signs])
 
     def _sign_from_below(self, term: Term) -> int:
-        """From the sign of what the term equals or exceeds."""
+        """The sign of the term, from that of what it equals or exceeds."""
         bounds = (it for it in self._lower_bounds.get(term, ()) if it in self.known)
         bound = next((it for it in bounds if it.args[0] is not ZERO), None)
         if bound is None or term in self._unfolding:
@@ -156,7 +156,7 @@ class Routine(Draft):
         )
 
     def _sign_by_bound(self, term: Term) -> int:
-        """From one known comparison, as 0 < 1 − β is from β < 1."""
+        """The sign of the term from one known comparison, as 0 < 1 − β is from β < 1."""
         wanted = _affine(term) or {}
         is_constant = all(it is None or not it.args for it in wanted)
         for formula, line in self.known.items() if wanted and is_constant else ():
@@ -256,7 +256,7 @@ def _affine(term: Term) -> dict[Term | None, Fraction] | None:
 
 @cache
 def _linear(term: Term) -> dict[Term | None, Fraction] | None:
-    """The same, if each atom is an integer."""
+    """The coefficients that `_affine` gives, if each atom is an integer."""
     coefficients = _affine(term)
     return coefficients if all(a is None or a.sort == INT for a in coefficients or ()) else None
 

@@ -84,8 +84,8 @@ def _complaint(error: Exception) -> str:
 
 
 class Theory:
-    """`learner` names the algorithm that the hypotheses are meant to describe, by default the
-    parent's. It is only a label: `verify` checks it against them.
+    """Named hypotheses and lemmas, added to those of the `parent`. `learner` names the algorithm
+    that they describe, by default the parent's. It is only a label, which `verify` checks.
     """
 
     def __init__(self, parent: Theory | None = None, learner: str | None = None) -> None:
@@ -121,7 +121,7 @@ class Theory:
 
     @property
     def with_these_hypotheses(self) -> Theory:
-        """The most general theory of its lineage that assumes as much."""
+        """The most general ancestor with the same hypotheses, or else this theory."""
         return next((it for it in reversed(self._lineage) if it._hypotheses), self)
 
     @property

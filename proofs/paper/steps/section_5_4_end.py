@@ -30,7 +30,7 @@ EACH_A = f"{WHICH_A} Read here: any grid point's, even one that the argument nee
 
 
 def tuned(body: Predicate) -> Term:
-    """η̂ exists only where V > 0."""
+    """The body at every grid point, given V > 0, without which η̂ has no value."""
     return implies(V() > 0, experts(body))
 
 
