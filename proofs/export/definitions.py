@@ -99,7 +99,7 @@ def _algorithm_data(algorithm: Algorithm, table: TermTable) -> AlgorithmData:
             name: table.position(algorithm.values[it])
             for name, it in algorithm.parameter_names.items()
         },
-        settings=algorithm.settings,
+        settings=algorithm.settings | ({"start": "centre"} if algorithm.from_centre else {}),
         requires=[table.position(it.condition) for it in algorithm.requirements],
         domains=[*algorithm.domains],
         last_expert=table.position(algorithm.values[k]) if k in algorithm.values else None,
