@@ -52,7 +52,7 @@ class Paper:
         if (line := re.fullmatch(r"(.+)\.(\d+)", id)) and line[1] in ids:
             return f"line {line[2]} of the proof of {self.name_of(line[1])}"
         if not (parts := _NUMBERED.fullmatch(id)):
-            return id
+            return f"claim {id}" if id in ids else id
         kind, number, rest = parts.groups("")
         name = f"({number})" if kind == "eq" else f"{kind.capitalize()} {number}"
         return name + f" ({rest.replace('-', ' ')})" * bool(rest)

@@ -145,7 +145,7 @@ class Printer:
 
     def introduce(self, opened: Binding) -> str:
         """Name a variable, and print it with its range."""
-        name = self._christen(opened.name, opened.bounds, opened.over_C, opened.body)
+        name = self._choose_name(opened.name, opened.bounds, opened.over_C, opened.body)
         if opened.bounds and not self._is_grid_point(opened.name):
             return self.lay("member", name, self.lay("range", *map(self, opened.bounds)))
         return self.lay("member", name, "C") if opened.over_C else name
@@ -158,7 +158,7 @@ class Printer:
         text, self._silent = self(body), outer
         return text
 
-    def _christen(
+    def _choose_name(
         self, name: Term, bounds: Iterable[Term] | None, over_C: bool, scope: Term
     ) -> str:
         taken = {*self.names.values(), *(other.label[0] for other in scope.free)}
@@ -296,7 +296,7 @@ class Printer:
         body = summand(index)
         if (low, high) == (coerce(1, INT), d) and (folded := self._vectorised(index, body)):
             return folded
-        name = self._christen(index, (low, high), False, body)
+        name = self._choose_name(index, (low, high), False, body)
         parts = self(low), self(high), self(body, Level.BIG_SUM)
         is_grid = self._is_grid_point(index)
         text = self.lay("over", name, parts[2]) if is_grid else self.lay("sum", name, *parts)

@@ -91,7 +91,7 @@ class Story:
             return f"The first false line is {name}" + "".join(f", where {it}" for it in units[:1])
         if units:
             return f"In {name}, {units[0]}"
-        return f"A game with T = {example.game.horizon} breaks {name}"
+        return f"A game with T = {example.game.horizon} breaks {name if refuted[1:] else 'it'}"
 
     @property
     def repaired(self) -> Finding | None:
