@@ -63,7 +63,7 @@ class Part(NamedTuple):
         return Part(stock, [*map(stock.folded, terms)])
 
 
-class Attempt(NamedTuple):
+class Ansatz(NamedTuple):
     """One form of Φ to try: a combination of the `templates`, from the round `start` on."""
 
     start: int
@@ -164,10 +164,10 @@ class Telescope:
         functions = met_in([quotient(ONE, powers)], self.j)
         return all(sign_of(it.args[0]) == 1 for it in functions if it.op in ("inv", "ln"))
 
-    def _attempts(self) -> Iterator[tuple[Attempt, Effort]]:
+    def _attempts(self) -> Iterator[tuple[Ansatz, Effort]]:
         with unaccounted():
             link([it for it in met_in([self.goal], self.j) if it is not self.sum], self.j)
-        attempts: dict[int, Attempt | None] = {}
+        attempts: dict[int, Ansatz | None] = {}
         for effort in EFFORTS:
             for start in 0, 1:
                 seconds_left(is_widening=effort.wide)
@@ -176,7 +176,7 @@ class Telescope:
                 if attempt := attempts[start]:
                     yield attempt, effort
 
-    def _attempt(self, start: int) -> Attempt | None:
+    def _attempt(self, start: int) -> Ansatz | None:
         if (templates := self._templates(start)) is None:
             return None
         t, at, (left, right) = self.t, self._at, self.goal.args
@@ -186,7 +186,7 @@ class Telescope:
             each = Part.of(-self._cost, *(it - at(it, t - 1) for it in terms))
         rest = right - left + self.scale * self._lead(self.last)
         end = Part.of(rest, *(-self.scale * at(it, self.last) for it in terms))
-        return Attempt(start, templates, [first, each, end])
+        return Ansatz(start, templates, [first, each, end])
 
     def _inequalities(self, start: int, potential: Callable[[Term], Term]) -> list[Term]:
         t, (left, right), final = self.t, self.goal.args, potential(self.last)
@@ -199,7 +199,7 @@ class Telescope:
         ]
 
     def _carry_out(
-        self, attempt: Attempt, coefficients: dict[int, Fraction], found: list[Certificate]
+        self, attempt: Ansatz, coefficients: dict[int, Fraction], found: list[Certificate]
     ) -> Fact:
         draft, t, (start, templates, parts) = DRAFT.get(), self.t, attempt
         formula = _combination([(c, templates[n]) for n, c in coefficients.items()])
