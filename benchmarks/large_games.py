@@ -54,4 +54,6 @@ if __name__ == "__main__":
         for rounds in 1000, 1000, 10_000:  # The first run may compile.
             write_game(path, rounds, 1, long_fraction)
             times.append(measured([REGRETCHECK, "run", str(path), "--learner", "ogd"])[0])
-        print(f"300-digit denominators: {times[2] / times[1]:.1f} times as long for 10 times as many")
+        print(
+            f"300-digit denominators: {times[2] / times[1]:.1f} times as long for 10 times as many"
+        )

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from os import PathLike
@@ -41,6 +41,8 @@ class Output:
     def check(self) -> None:
         path = self.path
         with _naming(path):
+            with suppress(FileNotFoundError, NotADirectoryError):
+                path.stat()  # refuses a loop of links
             if path.is_dir():
                 raise InputError(f"cannot write {path}: it is a directory")
             if path.exists() and not path.is_file():  # a pipe or a device
@@ -77,7 +79,7 @@ def check_all(*outputs: Output | None, inputs: Iterable[str | PathLike[str] | No
     read = [Path(it) for it in inputs if it and os.path.isfile(it)]
     taken: list[Path] = []
     for output in filter(None, outputs):
-        path = output.path.resolve()
+        path = Path(os.path.realpath(output.path))
         if any(os.path.isfile(path) and path.samefile(it) for it in read):
             raise InputError(f"cannot write {output.path}: it is one of the inputs")
         if any(path.is_relative_to(it) or it.is_relative_to(path) for it in taken):

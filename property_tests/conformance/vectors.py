@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from regretcheck.core.games.domain import Domain, Point
 from regretcheck.core.games.kinds import KINDS
 from regretcheck.core.learners.kinds import usual_kinds
-from regretcheck.core.output import Output, unless_forced, write
+from regretcheck.core.output import Output, check_room, unless_forced, write
 from regretcheck.core.progress import Progress
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.property_tests.conformance.games import Case, Losses
@@ -84,6 +84,7 @@ def write_vectors(
     progress: Progress | None = None,
 ) -> list[Path]:
     """Write a JSON file for each case, and their schema. Returns the paths of the cases."""
+    check_room(Path(out))
     standard = Standard.of(learner, "float64")
     catalogue = replace(standard.catalogue(seed), kinds=usual_kinds(standard.learner))
     large = [*catalogue.long()[:_LONG_GAMES], catalogue.wide()] if long else []

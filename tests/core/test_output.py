@@ -54,6 +54,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path, full_disk):
         ([*SEARCH, "--out", "x", "--html", "x"], "another output"),
         (["verify", "--html", "x", "--latex", "x"], "another output"),
         (["verify", "--html", "g.json"], "not an earlier report"),
+        (["vectors", "--out", "g.json"], "cannot write in g.json"),
     ],
 )
 def test_no_command_writes_over_an_input_or_another_output(command, arguments, message):
@@ -79,3 +80,8 @@ def test_a_regret_is_printed_when_its_trace_cannot_be_saved(command):
     result = command("run", "game.json", "--learner", "ogd", "--trace", "/dev/full")
     assert (result.code, "regret   1\n" in result.out) == (2, True)
     assert "cannot write /dev/full" in result.err
+
+
+def test_a_loop_of_links_is_bad_input(command):
+    Path("loop").symlink_to("loop")
+    assert command("verify", "--html", "loop").code == 2
