@@ -12,6 +12,7 @@ from regretcheck.adversaries.certification import certify
 from regretcheck.adversaries.replaying import Replay
 from regretcheck.adversaries.search.dispatch import Budget, Status
 from regretcheck.adversaries.search.driver import run_search
+from regretcheck.adversaries.search.result import Interrupted
 from regretcheck.adversaries.target import Target
 from regretcheck.core.games.gamefile import game_to_json
 from regretcheck.core.learners.loading import learner_label, load_learner
@@ -87,18 +88,22 @@ def bracket(
     if isinstance(player, Algorithm):
         with suppress(Stuck, Undecided), Clock(PROVING_SHARE * budget).running():
             upper, proof = _proved(player, shape, ledger)
-    aim, grace = (
-        Target.of(None, player, f"{upper or OUT_OF_REACH}*({shape})"),
-        CERTIFYING_SHARE * budget,
-    )
+    aim = Target.of(None, player, f"{upper or OUT_OF_REACH}*({shape})")
+    grace = CERTIFYING_SHARE * budget
     allowance = Budget(max(clock.left - grace, grace), grace=grace)
-    result = run_search(aim, allowance, seed=seed, progress=progress)
+    try:
+        result = run_search(aim, allowance, seed=seed, progress=progress)
+    except Interrupted as interrupt:
+        result = interrupt.result
     if result.outcome == "misbehaved":
         raise InputError(f"{result.best.learner} has no regret on some game: {result.best.reason}")
     if proof and result.outcome == "refuted":
         raise Undecided("a proof and a certified game disagree")
     lower, witness = _certified(player, shape, result.best, upper or OUT_OF_REACH)
-    return Bracket(learner_label(player), shape, lower, upper, witness, proof)
+    answer = Bracket(learner_label(player), shape, lower, upper, witness, proof)
+    if result.interrupted:
+        raise Interrupted(answer)
+    return answer
 
 
 def _proved(

@@ -53,7 +53,10 @@ def main() -> NoReturn:
 
 def _run(signals: list[int]) -> int:
     try:
-        return app(standalone_mode=False) or Exit.OK
+        code = app(standalone_mode=False) or Exit.OK
+        if not isinstance(code, Exit) and code == Exit.INTERRUPTED:  # Typer has caught it.
+            raise KeyboardInterrupt
+        return code
     except BaseException as error:
         # Some libraries turn an interrupt into an error of their own.
         if signals or isinstance(error, KeyboardInterrupt):

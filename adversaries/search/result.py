@@ -66,8 +66,8 @@ class SearchResult:
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C ended a search. `result` holds the best game until then."""
+    """Ctrl-C ended a search. `result` is what the call would return, with the best game so far."""
 
-    def __init__(self, result: SearchResult) -> None:
+    def __init__(self, result: Any) -> None:
         super().__init__(result)
         self.result = result

@@ -19,13 +19,17 @@ def bracket(
 ) -> None:
     """Prove the least constant that it can, and certify the largest that a game reaches."""
     from regretcheck import bracketing
+    from regretcheck.adversaries.search.result import Interrupted
     from regretcheck.core.games.gamefile import game_to_text
 
     check_all(output := game_file(out))
-    with progress_bar("Bracketing") as report:
-        result = bracketing.bracket(
-            learner, shape, budget=budget, seed=seed, progress=lambda it: report(it.done, 1)
-        )
+    try:
+        with progress_bar("Bracketing") as report:
+            result = bracketing.bracket(
+                learner, shape, budget=budget, seed=seed, progress=lambda it: report(it.done, 1)
+            )
+    except Interrupted as interrupt:
+        result = interrupt.result
 
     def save() -> None:
         if output and result.witness:

@@ -85,6 +85,15 @@ def test_no_accident_exits_as_a_finding(command, monkeypatch, error, code):
     assert command("run", "game.json").code == code
 
 
+def test_an_interrupted_command_says_so_in_json(command, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("regretcheck.running.run", interrupt)
+    result = command("run", "game.json", "--json")
+    assert (result.code, [*json.loads(result.out)]) == (130, ["interrupted"])
+
+
 def test_an_interrupt_in_a_finaliser_is_not_lost():
     class Unlucky:
         def __del__(self):

@@ -110,3 +110,12 @@ def test_bracket_proves_three_halves_for_ogd_and_certifies_a_game(command, monke
 def test_bracket_claims_no_upper_bound_for_a_shape_that_grows_too_slowly():
     result = bracket("ogd", "G*D", budget=4)
     assert result.upper is None and result.lower > Fraction(3, 2)
+
+
+def test_an_interrupted_bracket_keeps_its_game():
+    def interrupt(status):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as stop:
+        bracket("ogd", "G*D", budget=4, progress=interrupt)
+    assert stop.value.result.lower > 0
