@@ -52,7 +52,8 @@ class Passage:
     statement: str
     lines: list[Line]
     worded: Worded
-    is_found: bool = False
+    is_found: bool
+    learner: str | None  # that of the lemma's own theory
 
     def __str__(self) -> str:
         def written(line: Line) -> str:
@@ -193,7 +194,7 @@ def passage(
         printer.names = dict(names)
     lines = told(accounts, printer) if is_found else listing(proof, replay, printer, NUMBERS.lemmas)
     printer.names, printer.by_index = outer, False
-    return Passage(name, statement, lines, words, is_found)
+    return Passage(name, statement, lines, words, is_found, lemma.theory.learner)
 
 
 def first_failing(finding: Finding, paper: Paper) -> Finding | None:

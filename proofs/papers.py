@@ -17,7 +17,8 @@ _NUMBERED = re.compile(r"(eq|lemma|theorem|corollary|proposition|remark)-([A-Z]?
 class Paper:
     """A report opens with the `cause` of what is false. `repair` says how to mend that, and
     `repaired` is what then holds. `notation` explains the indices, and experts are named by their
-    values on the `grid`. `names` and the LaTeX in `printed` are by a claim's id.
+    values on the `grid`. `printed` has LaTeX by a claim's id, and `names` has words by an id or a
+    learner.
 
     `checks` has the proved bounds that an implementation is held to, beside those on its regret,
     and `misreadings` the equations that one might have in place of the paper's.

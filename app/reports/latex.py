@@ -18,7 +18,7 @@ _RAISED = {"<sub>": "_", "<super>": "^"}
 _ESCAPES = {special: "\\" + special for special in "&%$#_{}"}
 _ESCAPES |= {"^": r"\^{}", "~": r"\~{}", '"': r"\char34{}"}
 _IN_ITS_FONTS = re.compile("[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿčČłŁšŠžŽ–—‘’“”]")
-SCRIPT = r"[_^](?:\{[\w +,:−-]+\}|[^\W_](?![^\W\d_]))"
+SCRIPT = r"[_^](?:\{[\w +,:−-]+\}|[^\W_](?![^\W\d_²³]))"
 _PARTS = re.compile(rf"(?:{SCRIPT})+|\w[{''.join(_ACCENTS)}]|.")
 
 

@@ -156,6 +156,12 @@ class Story:
                         it for one in proof.lines for it in one.cites if it not in GAME.lemmas
                     )
 
+    def whose(self, proof: Passage) -> str:
+        """Which algorithm a lemma is about, where the paper has several."""
+        names = [it.name for it in self.paper.learners]
+        is_telling = proof.learner in names and len(names) > 1
+        return f" (for {self.paper.names.get(proof.learner or '', proof.learner)})" * is_telling
+
     def abbreviations(self, finding: Finding) -> list[str]:
         printer = Printer(latex=True, grid=self.paper.grid)
         printer(finding.claim.formula)

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from regretcheck.reports.latex import SCRIPT
 
+SHORT = 28  # characters of LaTeX, which are kept on one line
 BREAK_BEFORE = set("≤<=⟹+−∀∃")
 
 
@@ -19,7 +20,8 @@ def mathml(latex: str) -> Markup:
     pieces: list[Element] = []
     for node in convert_to_element(rf"\displaystyle {latex}").findall("mrow/mstyle/*"):
         _compact(node)
-        if not pieces or node.text in BREAK_BEFORE or node.tag == "mtext":
+        may_break = len(latex) > SHORT and (node.text in BREAK_BEFORE or node.tag == "mtext")
+        if not pieces or may_break:
             if pieces and node.tag == "mo":
                 node.set("form", "infix")
             pieces.append(Element("math"))

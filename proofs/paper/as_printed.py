@@ -32,6 +32,8 @@ PRINTED = {
 }
 
 NAMES = {
+    "paper": "the printed α",
+    "repaired": "α = 1",
     "surrogate-convexity": "the surrogate's strong convexity",
     "potential": "the potential argument",
     "theorem": "the final bound",

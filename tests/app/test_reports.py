@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import pytest
 
-from regretcheck import CLAIMS, check_learner, search
+from regretcheck import CLAIMS, LEARNERS, check_learner, search
 from regretcheck.reports import graph
 from regretcheck.reports.erratum import erratum
 from regretcheck.reports.latex import escaped
@@ -95,7 +95,7 @@ def test_the_graph_of_repairs_comes_from_the_proofs(everything):
 
 
 def test_a_formula_is_typeset_in_pieces_that_can_wrap():
-    typeset = mathml(r"a \le \frac{b}{c} + d")
+    typeset = mathml(r"a \le \frac{b}{c} + \frac{d + e}{f + g}")
     assert typeset.count("<math>") == 3
     assert "<mfrac><mi>b</mi><mi>c</mi></mfrac>" in typeset
 
@@ -144,7 +144,7 @@ def test_the_erratum_has_every_false_claim_under_the_papers_name(tex, everything
 
 def test_only_a_quotation_is_called_printed(tex, everything):
     assert tex.count("As printed") == len(everything.paper.printed)
-    assert {*everything.paper.printed, *everything.paper.names} <= {*CLAIMS}
+    assert {*everything.paper.printed, *everything.paper.names} <= {*CLAIMS, *LEARNERS}
 
 
 def test_the_table_of_lemma_2_can_be_checked_by_hand(tex):
@@ -154,7 +154,9 @@ def test_the_table_of_lemma_2_can_be_checked_by_hand(tex):
 
 def test_the_appendix_proves_each_repair_and_all_that_it_cites(tex, everything):
     appendix = tex[tex.index(r"\section{Proofs}") :]
-    heads = set(re.findall(r"\\head\{(.*?)\}", appendix))
+    heads = set(re.findall(r"\\head\{(.*?)(?: \(for|\})", appendix))
+    assert r"\head{Theorem A (for \ensuremath{\alpha} = 1)}" in appendix
+    assert r"\head{Theorem C (for the printed" in appendix
     repairs = {id for it in everything for id in it.claim.repairs}
     assert {capitalised(everything.paper.name_of(it)) for it in repairs if "." not in it} <= heads
     assert set(re.findall(r"Lemma P\d+", appendix)) <= heads
