@@ -64,9 +64,9 @@ class LocalCores(Workers):
         return self._start().submit(_run_packed, self._parcel, task)
 
     def close(self, unfinished: list[Any]) -> None:
-        running = [future for future in unfinished if not future.cancel()]
+        """None is cancelled, since loky then fails before it has killed its workers."""
         starting = self._started is not None and not self._started.done()
-        if starting or wait(running, timeout=0.5).not_done:
+        if starting or wait(unfinished, timeout=0.5).not_done:
             self._pool.shutdown(wait=False, kill_workers=True)
 
     def _ready(self) -> bool:

@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 from regretcheck import InputError, write_vectors
-from regretcheck.core.games.ball import Ball
-from regretcheck.core.games.box import Box
 from regretcheck.core.games.game import Problem
+from regretcheck.core.games.kinds import KINDS
 from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.property_tests.conformance.games import Catalogue
 from tests.property_tests.conformance.zoo import correct, misread
@@ -33,7 +32,7 @@ def passes(factory, vector, precision="float64"):
     given = dict(vector["problem"])
     kind, *shape = given.pop("domain").values()
     given["lam"] = given.pop("lambda")
-    learner = factory(Problem(**given, domain={"box": Box, "ball": Ball}[kind](*shape)))
+    learner = factory(Problem(**given, domain=KINDS[kind](*shape)))
     rounds = zip(
         vector["tolerances"][precision], vector["plays"], vector["gradients"], strict=False
     )
