@@ -1,8 +1,10 @@
 """Games as JSON files."""
 
 import dataclasses
+import gc
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from fractions import Fraction
 from itertools import count
@@ -33,7 +35,7 @@ def load_game(path: str | PathLike[str]) -> Game:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    with located(path):
+    with located(path), _without_collecting():
         if len(content) > MAX_BYTES:
             raise InputError(f"the file is too large: the limit is {MAX_BYTES >> 20} MiB")
         if content.count(b",") >= MAX_NUMBERS:
@@ -41,6 +43,18 @@ def load_game(path: str | PathLike[str]) -> Game:
         fields = _decode(content)
         del content
         return game_from_json(fields)
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A game has no cycles, and looking for them among millions of new numbers takes seconds."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def save_game(game: Game, path: str | PathLike[str]) -> None:
