@@ -3,7 +3,6 @@
 import math
 import time
 from collections import deque
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -144,8 +143,7 @@ class Dispatcher:
                     self.trouble = "the learner hangs on some game, or is too slow for this budget"
                 self._pending = deque(sorted(self._pending, key=lambda pair: not pair[0].done()))
                 return bool(self._pending[0][0].done())
-            with suppress(TimeoutError):
-                future.result(timeout=0.1)
+            time.sleep(0.002)  # Dask's own wait with a timeout now and then fails.
         return True
 
     def _last_call(self) -> float:
