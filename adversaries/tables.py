@@ -30,13 +30,20 @@ class RoundsTable(NamedTuple):
 
 
 def rounds_table(run: Run, columns: list[Term], rounds: Iterable[int]) -> RoundsTable:
-    rows = {n: [value_on(run, replace(it, t, coerce(n, INT))) for it in columns] for n in rounds}
+    numbers = Numbers(Model.of(run))
+    rows = {
+        n: [_value(numbers, run, replace(it, t, coerce(n, INT))) for it in columns] for n in rounds
+    }
     return RoundsTable(columns, rows)
 
 
 def value_on(run: Run, term: Term) -> str:
     """The digits of a number or a point, or "" if it has no value."""
-    numbers, width = Numbers(Model.of(run)), min(run.script.frame.dimension, SHOWN_COORDINATES + 1)
+    return _value(Numbers(Model.of(run)), run, term)
+
+
+def _value(numbers: Numbers, run: Run, term: Term) -> str:
+    width = min(run.script.frame.dimension, SHOWN_COORDINATES + 1)
     parts = [term(j + 1) for j in range(width)] if term.sort == VECTOR else [term]
     with run.arithmetic.precision(), np.errstate(all="ignore"):
         try:
