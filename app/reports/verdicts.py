@@ -2,7 +2,6 @@
 
 from markupsafe import Markup
 
-from regretcheck.adversaries.narration import number
 from regretcheck.explanation import HOW_TO_READ, HOW_TO_READ_FOUND
 from regretcheck.findings import Finding
 from regretcheck.proofs.kernel.axioms import AXIOMS
@@ -31,7 +30,6 @@ def verdicts_page(verification: Verification) -> str:
         findings=story.findings,
         proofs=proofs,
         chart=chart,
-        number=lambda text: number(text, story.printer),
         how_to_read=[HOW_TO_READ, HOW_TO_READ_FOUND],
         errors=lay_out(graph.errors(verification)),
         repairs=lay_out(graph.repairs(verification)),
