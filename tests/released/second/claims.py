@@ -1,0 +1,32 @@
+from regretcheck.notation import *
+
+mine = Algorithm("mine")
+a, beta = mine.parameters(a=1, beta=0.5)
+mine.requires(0 < a, 0 <= beta, beta < 1)
+(m,) = mine.vectors("m")
+mine.define(m(t), beta * m(t - 1) + (1 - beta) * g(t))
+mine.define(x(t + 1), project(x(t) - a * D / (G * t**0.75) * m(t) / (1 - beta**t)))
+mine.claim("varied", regret(best) <= G * D * T**0.25 * (1 + beta**T), over=(a, beta))
+
+anchored = Algorithm("anchored")
+(z,) = anchored.vectors("z")
+anchored.define(z(t), z(t - 1) + g(t))
+anchored.define(x(t + 1), project(project(0) - D / (4 * G) * z(t)))
+anchored.using(start="centre").claim("centred", regret(best) <= G * D)
+
+weights = Algorithm("weights", domains="simplex")
+family = weights.experts(2)
+(y,), (w,), (eta,) = family.vectors("y"), family.scalars("w"), family.constants("eta")
+weights.define(eta(i), pow2(-i) / G)
+weights.define(y(i, 1), project(0))
+weights.define(y(i, t + 1), project(y(i, t) - eta(i) * g(t), 1 + g(t) ** 2 / G**2))
+weights.define(w(i, 1), 1)
+weights.define(w(i, t + 1), normalised(w(i, t) * exp(-dot(g(t), y(i, t)) / G)))
+weights.define(x(t), average(y(i, t), w(i, t)))
+weights.claim("simplex", regret(best) <= G * D)
+
+plain = Algorithm("plain")
+(b,) = plain.parameters(b=1)
+plain.requires(0 < b)
+plain.define(x(t + 1), project(x(t) - b * D / (G * sqrt(t)) * g(t)))
+plain.claim("proved", regret(best) <= (1 / (2 * b) + b) * G * D * sqrt(T), over=b)
