@@ -12,6 +12,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from regretcheck.proofs.errors import InputError
+from regretcheck.proofs.guards import watched
 from regretcheck.proofs.kernel.terms import (
     INT,
     PROP,
@@ -123,16 +124,17 @@ def match(pattern: Term, term: Term) -> dict[Term, Term] | None:
     """Values of the pattern's variables that turn it into the term."""
     found: dict[Term, Term] = {}
 
-    def fits(part: Term, target: Term) -> bool:
+    def fits(part: Term, target: Term, under_binder: bool) -> bool:
         if not part.free:
             return part is target
         if part.op == "variable":
             same = part.sort == target.sort and found.setdefault(part, target) is target
-            return same and not target.loose
+            return same and not (under_binder and target.loose)
         same = (part.op, part.label) == (target.op, target.label)
-        return same and all(map(fits, part.args, target.args))
+        pairs = zip(part.args, target.args, strict=False)
+        return same and all(fits(*pair, under_binder or part.op == "lambda") for pair in pairs)
 
-    return found if fits(pattern, term) else None
+    return found if fits(pattern, term, False) else None
 
 
 def subterms(*terms: Term) -> Iterator[Term]:
@@ -248,10 +250,20 @@ def norm(a: Vector) -> Term:
     return sqrt(norm2(a))
 
 
+def arity(body: Callable[..., Any]) -> int:
+    """How many variables a function binds. A parameter with a default, as in c=c, is none."""
+    parameters = inspect.signature(body).parameters.values()
+    keywords = inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.VAR_KEYWORD
+    return sum(it.default is it.empty and it.kind not in keywords for it in parameters)
+
+
 def _curried(body: Callable[..., Term], bind: Callable[[Predicate], Term]) -> Term:
+    if not (count := arity(body)):
+        raise InputError("a quantifier needs a variable with no default, as in lambda u: ...")
+
     def collect(*values: Term) -> Term:
-        if len(values) == len(inspect.signature(body).parameters):
-            return body(*values)
+        if len(values) == count:
+            return watched(body)(*values)
         return bind(lambda value: collect(*values, value))
 
     return collect()
@@ -275,11 +287,11 @@ def points(body: Callable[..., Term]) -> Term:
 
 
 def every(low: Operand, high: Operand, body: Predicate) -> Term:
-    return forall(INT, lambda n: implies(within(low, n, high), body(n)))
+    return forall(INT, lambda n: implies(within(low, n, high), watched(body)(n)))
 
 
 def some(low: Operand, high: Operand, body: Predicate) -> Term:
-    return Term("exists", function(INT, lambda n: within(low, n, high) & body(n)))
+    return Term("exists", function(INT, lambda n: within(low, n, high) & watched(body)(n)))
 
 
 def coordinates(body: Predicate) -> Term:

@@ -29,6 +29,7 @@ from regretcheck.proofs.catalogue import (
 from regretcheck.proofs.claims import MADE, Claim
 from regretcheck.proofs.errors import BadDefinition, InputError
 from regretcheck.proofs.export.definitions import Definition
+from regretcheck.proofs.guards import watching_sets
 from regretcheck.proofs.papers import Paper
 from regretcheck.proofs.rationals import excerpt
 
@@ -230,14 +231,17 @@ def _run_file(path: Path, version: int) -> dict[str, Any]:
     # A name of its own, so that a file called `random.py` replaces no module.
     name = f"_learner_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
     spec = importlib.util.spec_from_file_location(name, path)
-    if spec is None or spec.loader is None:
+    if spec is None:
         raise InputError(f"{path} is not a Python file")
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # The file may import its neighbours.
     collecting = MADE.set(vars(module).setdefault(_CLAIMS, []))
     try:
-        spec.loader.exec_module(module)
+        # Python's cached bytecode would miss an edit of equal length within the same second.
+        code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
+        with watching_sets():
+            exec(code, vars(module))
     except BadDefinition:
         raise
     except (Exception, SystemExit) as error:

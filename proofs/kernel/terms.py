@@ -12,6 +12,8 @@ from itertools import count
 from typing import Any, NoReturn, TypeAlias, cast, final
 from weakref import WeakValueDictionary
 
+from regretcheck.proofs.guards import Guarded, watched  # They only refuse a user's slips.
+
 Sort: TypeAlias = "str | tuple[Sort, Sort]"  # a pair is a function: (argument, result)
 Operand: TypeAlias = "Term | int | Fraction"
 Written: TypeAlias = "Operand | float"
@@ -43,7 +45,7 @@ def require(condition: bool, complaint: str) -> None:
 
 
 @final
-class Term:
+class Term(Guarded):
     """An operator with its arguments, or a leaf, whose `label` is (value, sort).
 
     The leaves are `number`, `symbol` (a constant of the setting), `variable` (one that a proof
@@ -71,9 +73,6 @@ class Term:
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("terms are immutable")
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("a term has no truth value; join formulas with & and |")
 
     def __repr__(self) -> str:
         from regretcheck.proofs.printing import text  # for people only: no rule reads it
@@ -271,5 +270,5 @@ def within(low: Operand, index: Term, high: Operand) -> Term:
 
 
 def total(low: Operand, high: Operand, summand: Callable[[Term], Operand]) -> Term:
-    body = function(INT, lambda index: coerce(summand(index)))
+    body = function(INT, lambda index: coerce(watched(summand)(index)))
     return Term("sum", coerce(low, INT), coerce(high, INT), body)
