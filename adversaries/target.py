@@ -121,7 +121,10 @@ class Target:
             named = (claim_named_in(game), game.bound) if is_named else (claim, bound)
             target = Target.of(named[0], player, named[1])
         is_read = bool(game.definition) and (is_named or not (learner or own))
-        return replace(target.varying(parameters_from(game, target.learner)), from_witness=is_read)
+        # A claim about an algorithm says itself which parameters it is over.
+        is_bound = not is_named and target.claim and target.claim.theory.algorithm
+        varied = () if is_bound else parameters_from(game, target.learner)
+        return replace(target.varying(varied), from_witness=is_read)
 
     def varying(self, names: Iterable[str]) -> "Target":
         """This target with these parameters free too, except those that the learner's name sets."""
@@ -160,6 +163,8 @@ class Target:
         """Whether the learner is the claim's own, apart from the values of these parameters."""
         own, player = self.claim and algorithm_of(self.claim.theory), self.algorithm
         if not (own and player and player.original == own.original):
+            return False
+        if player.from_centre != own.from_centre:
             return False
         return all(player.values[it] is own.values[it] for it in own.values.keys() - may_differ)
 

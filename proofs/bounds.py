@@ -13,7 +13,7 @@ from functools import cache, reduce
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import Term, coerce
 from regretcheck.proofs.notation import ceil, d, exp, ln, log2, maximum, minimum, sqrt
-from regretcheck.proofs.operators import raised
+from regretcheck.proofs.operators import power, raised
 from regretcheck.proofs.rationals import excerpt, rational
 from regretcheck.proofs.setting import D, D_inf, G, G_inf, T, delta, lam
 from regretcheck.proofs.signs import evident_sign
@@ -68,8 +68,15 @@ def parse_bound(text: str, parameters: Mapping[str, Term] = {}) -> Term:
 
 def conditions(bound: Term) -> list[Term]:
     """What must hold for the bound to have a value, the innermost first."""
-    found = [condition for part in bound.args for condition in conditions(part)]
-    if bound.op in ("inv", "ln", "log2", "sqrt"):
+    arguments = power.arguments(bound) if bound.op == "add" else None
+    found = [condition for part in arguments or bound.args for condition in conditions(part)]
+    if arguments:
+        base, sign = arguments[0], evident_sign(arguments[0])
+        if evident_sign(arguments[1]) is None and sign != 1:
+            found.append((base > 0) | ((base >= 0) & (arguments[1] >= 0)))
+        elif sign is None:
+            found.append(base >= 0)
+    elif bound.op in ("inv", "ln", "log2", "sqrt"):
         (a,), sign = bound.args, evident_sign(bound.args[0])
         if bound.op == "sqrt":
             found += [a >= 0] * (sign is None)
@@ -154,8 +161,8 @@ def _quotient(top: Term, bottom: Term) -> Term:
 
 
 def _power(base: Term, exponent: Term) -> Term:
-    power = _value(exponent)
-    if power is not None and power.denominator <= 2 and abs(power.numerator) > MAX_DEPTH:
+    number = _value(exponent)
+    if number is not None and number.denominator <= 2 and abs(number.numerator) > MAX_DEPTH:
         raise _too_deep()
     return raised(base, exponent)
 
@@ -174,7 +181,8 @@ def _extent(term: Term) -> tuple[int, int]:
     """The depth of a term and its operations, with shared parts counted each time."""
     if not term.args:
         return 0, 0
-    depths, operations = zip(*map(_extent, term.args), strict=True)
+    parts = power.arguments(term) or term.args
+    depths, operations = zip(*map(_extent, parts), strict=True)
     return 1 + max(depths), 1 + sum(operations)
 
 

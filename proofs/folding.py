@@ -6,8 +6,8 @@ from functools import cache
 
 from regretcheck.proofs.exact import exact_value
 from regretcheck.proofs.kernel.terms import REAL, Term, coerce
-from regretcheck.proofs.notation import substituted
 from regretcheck.proofs.operators import power, raised
+from regretcheck.proofs.signs import evident_sign
 
 
 def with_values(term: Term, values: Mapping[Term, Term]) -> Term:
@@ -18,8 +18,9 @@ def with_values(term: Term, values: Mapping[Term, Term]) -> Term:
         if part in values or not part.args:
             return values.get(part, part)
         if part.op == "add" and (arguments := power.arguments(part)):
-            is_one = arguments[0] in values and exact_value(values[arguments[0]]) == 1
-            return coerce(1) if is_one else substituted(part, values)
+            base, exponent = map(visit, arguments)
+            is_unchanged = base is arguments[0] and exponent is arguments[1]
+            return part if is_unchanged else _power(base, exponent)
         if (plain := _as_printed(part, values)) is not None:
             return visit(plain)
         args = [*map(visit, part.args)]
@@ -33,12 +34,19 @@ def with_values(term: Term, values: Mapping[Term, Term]) -> Term:
     return visit(term)
 
 
+def _power(base: Term, exponent: Term) -> Term:
+    """The power in a plainer form, if one agrees with it wherever either has a value."""
+    if exact_value(base) == 1:
+        return coerce(1)
+    number = exact_value(exponent)
+    if number in (0, Fraction(1, 2)) or (number == 1 and evident_sign(base) is not None):
+        return raised(base, number)
+    return power(base, exponent)
+
+
 def _as_printed(term: Term, values: Mapping[Term, Term]) -> Term | None:
-    """t^p as a root or a product, and step/t^p with one line of division."""
+    """step/t^p with one line of division."""
     match term.op, term.args:
-        case "exp", [Term(op="mul", args=[exponent, Term(op="ln", args=[base])])]:
-            number = exact_value(values[exponent]) if exponent in values else None
-            return raised(base, number) if number in (0, Fraction(1, 2), 1) else None
         case "mul", [step, Term(op="inv", args=[rest])] if step in values:
             match values[step].op, values[step].args:
                 case "inv", [bottom]:

@@ -1,13 +1,14 @@
 """Python's operators on what the kernel does not take as it is: decimals, vectors and exponents."""
 
 import operator
+import sys
 from fractions import Fraction
+from types import FrameType
 from typing import Any
 
 from regretcheck.proofs.exact import exact_value
 from regretcheck.proofs.kernel.terms import (
     COMPARISONS,
-    INT,
     REAL,
     Operand,
     Term,
@@ -30,12 +31,14 @@ from regretcheck.proofs.notation import (
     sqrt,
 )
 
-LONGEST_PRODUCT = 100  # a larger exponent goes through exp and ln
+LONGEST_PRODUCT = 100  # a larger exponent makes a `power`
 
 
 def written(op: str, *operands: Any) -> Term:
     if op in COMPARISONS and any(map(is_vector, operands)):
         return coordinates(lambda j: binary(op, *(at(operand, j) for operand in operands)))
+    if op == "pow" and isinstance(operands[0], float):
+        operands = _base_as_written(operands[0]), operands[1]
     special: dict[str, Any] = {"div": quotient, "pow": raised, "neg": operator.neg, "abs": absolute}
     return pointwise(special.get(op) or (lambda a, b: binary(op, a, b)), *operands)
 
@@ -50,20 +53,37 @@ def absolute(a: Term) -> Term:
     return maximum(a, -a)
 
 
-@abbreviation(Glyph("pow", r"\operatorname{pow}"), REAL, INT)
-def power(b: Term, n: Term) -> Term:
-    """bⁿ for b ≥ 0 and n ≥ 0. The factor b·(1/b) is 1, or 0 where b is."""
-    return b * (1 / b) * exp(n * ln(b)) + (1 - b * (1 / b)) * maximum(0, 1 - n)
+@abbreviation(Glyph("pow", r"\operatorname{pow}"), REAL, REAL)
+def power(b: Term, p: Term) -> Term:
+    """bᵖ for b > 0, and for b = 0 where p ≥ 0. Elsewhere it has no value, and nothing is known.
+
+    The factor a·(1/a) is 1 for a > 0, is 0 for a = 0, and is unknown below.
+    """
+    return b * (1 / b) * exp(p * ln(b)) + (1 - b * (1 / b)) * (1 - p * (1 / p))
 
 
 def raised(base: Operand, exponent: Operand) -> Term:
-    """A power. Whole and half powers stay algebraic, so they are exact and allow a base of 0."""
+    """A power. Whole and half powers stay algebraic, and whole ones allow any base."""
     number = exact_value(exponent) if isinstance(exponent, Term) else decimal(exponent)
-    if number is None or Fraction(number).denominator > 2 or abs(number) > LONGEST_PRODUCT:
-        if exact_value(coerce(base)) == 2:
-            return pow2(exponent)
-        is_whole = isinstance(exponent, Term) and exponent.sort == INT and number is None
-        return power(base, exponent) if is_whole else exp(coerce(exponent) * ln(base))
-    count, halves = Fraction(abs(number)).as_integer_ratio()
-    product = (sqrt(base) if halves == 2 else coerce(base)) ** count if count else coerce(1)
-    return product if number >= 0 else 1 / product
+    is_algebraic = number is not None and Fraction(number).denominator <= 2
+    if is_algebraic and abs(number) <= LONGEST_PRODUCT:
+        count, halves = Fraction(abs(number)).as_integer_ratio()
+        product = (sqrt(base) if halves == 2 else coerce(base)) ** count if count else coerce(1)
+        return product if number >= 0 else 1 / product
+    if exact_value(coerce(base)) == 2:
+        return pow2(exponent)
+    if is_algebraic and number % 2 == 0:
+        return power(absolute(base), number)
+    if is_algebraic and number % 2 == 1:
+        return base * power(absolute(base), number - 1)
+    return power(base, exponent)
+
+
+def _base_as_written(base: Any) -> Any:
+    """Before Python 3.13, Fraction(1, 3) ** t rounds the fraction to a float and tries again."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and frame.f_globals["__name__"].startswith("regretcheck."):
+        frame = frame.f_back
+    if frame and frame.f_code is Fraction.__pow__.__code__:
+        return frame.f_locals[frame.f_code.co_varnames[0]]
+    return base

@@ -22,7 +22,7 @@ def evident_sign(term: Term, known: Known = frozenset()) -> int | None:
     if term.op in ("symbol", "variable", "apply"):
         return (_SYMBOLS | dict(known)).get(spine(term)[0])
     if term.op == "add" and (arguments := power.arguments(term)):
-        return evident_sign(arguments[0], known)
+        return evident_sign(arguments[0], known) or 0
     if term.op in ("ln", "log2"):
         return 0 if term.args[0].op == "real" and term.args[0].args[0] in _AT_LEAST_ONE else None
     if term.op == "sum":

@@ -155,17 +155,24 @@ class _Inference:
             index = {d: j, k: i}.get(term.args[1], t)
             return self.of(term.args[2](fresh(INT) if index in term.free else index))
         if term.op == "add" and (parts := power.arguments(term)):
-            return self._pure(parts[0], "the base of a power")
+            return self._of_power(*parts)
         return self._of_operation(term.op, *term.args)
+
+    def _of_power(self, base: Term, exponent: Term) -> Unit:
+        if (number := exact_value(exponent)) is not None:
+            return _times({}, self.of(base), number)
+        if exponent.op == "real":  # It counts rounds, so no unit could make up for the base's.
+            return self._pure(base, "the base of a power")
+        self.of(base)
+        return {fresh(REAL): _ONE}
 
     def _of_operation(self, op: str, a: Term, b: Term | None = None) -> Unit:
         if b is not None:
             return _times(self.of(a), self.of(b), _ONE) if op == "mul" else self._alike(a, b)
         if op in ("neg", "inv", "sqrt"):
             return _times({}, self.of(a), Fraction({"neg": "1", "inv": "-1", "sqrt": "1/2"}[op]))
-        if op == "exp" and a.op == "mul" and a.args[1].op == "ln":  # a power
-            exponent, base = exact_value(a.args[0]), self.of(a.args[1].args[0])
-            return {fresh(REAL): _ONE} if exponent is None else _times({}, base, exponent)
+        if op == "exp" and a.op == "mul" and a.args[1].op == "ln":
+            return self._of_power(a.args[1].args[0], a.args[0])
         if op in ("ln", "log2"):  # ln a − ln b is consistent whatever unit the two share.
             self.logarithms.append(self.of(a))
             return {}

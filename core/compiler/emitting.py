@@ -17,7 +17,6 @@ from regretcheck.core.compiler.nodes import (
     Slot,
     Store,
     constant,
-    node,
     read,
 )
 from regretcheck.core.games.domain import Projections
@@ -226,9 +225,7 @@ class _Function:
         (point, *others), memory, scope = store.value.args, self.memory, self.scopes[-1]
         rows, place = memory.text((ROWS, 0)), (store.slot, store.age)
         if store.value.op == "project" and not self.projections.weighted:
-            checked = [node("mul", constant(coerce(0)), it) for it in others if it.op == "weight"]
-            text = self._text(node("add", point, *checked) if checked else point)
-            self._assign(store, f"clip({text}, {rows}[0, j], {rows}[1, j])")
+            self._assign(store, f"clip({self._text(point)}, {rows}[0, j], {rows}[1, j])")
             self.unfinished.remove(place)
             return
         vectors = [Slot("argument", "j", kind="given") for _ in others[:2] or [point]]

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
+from regretcheck.core.compiler.ceilings import with_one_division
 from regretcheck.core.compiler.nodes import (
+    CENTRE,
     GRADIENT,
     NEAREST,
     OF_D,
@@ -36,6 +38,7 @@ from regretcheck.proofs.algorithms.equations import FIRST, PLAY, Equation, Seque
 from regretcheck.proofs.algorithms.plan import NEAREST_TO_ZERO
 from regretcheck.proofs.algorithms.primitives import (
     averaged,
+    centre,
     nearest,
     nearest_in,
     newton,
@@ -62,7 +65,7 @@ _CONSTANTS = {
 class Lowered:
     """An algorithm as stores. `slots` covers each sequence, and each term that it `shows`.
 
-    Once some equation has had no value, one of the `watched` slots stays NaN.
+    Once some equation has had no value, the regret or one of the `watched` slots stays NaN.
     """
 
     start: tuple[Store, ...]
@@ -104,7 +107,8 @@ def _signs(algorithm: Algorithm) -> Known:
     """The sequences' signs, by induction: assume all positive, then drop what does not follow."""
     plan = algorithm.plan
     every = *plan.constants, *plan.start, *plan.update
-    known = {equation.sequence.symbol: 1 for equation in every}
+    # A gradient may have an equation for its value before round 1, but none gives the others.
+    known = {it.sequence.symbol: 1 for it in every if it.sequence != equations.GRADIENT}
     while True:
         assumed = frozenset(known.items())
         for equation in every:
@@ -189,8 +193,11 @@ class _Lowering:
         return shown
 
     def _watch_side_values(self) -> list[Slot]:
-        """Add a slot that turns NaN when a value does on which no play depends."""
-        reached = _sources(self.stores, {self.slots[PLAY]})
+        """Add a slot that turns NaN when a value does that need not make the next play NaN."""
+        reached = {self.slots[PLAY]}
+        for store in reversed(self.stores):
+            if store.slot in reached:
+                reached |= _surely_read(store.value)
         risky = {store.slot for store in self.stores if may_be_unknown(store.value)}
         watch = Slot("watch", "", kind="given")
         value = read(watch, 1)
@@ -205,14 +212,12 @@ class _Lowering:
 
     def _lies_in_C(self, right: Term) -> bool:
         if parts := averaged(right):
-            return evident_sign(parts[1], self.signs) is not None and self._lies_in_C(parts[0])
-        head, arguments = spine(right)
+            return self._is_positive(parts[1]) and self._lies_in_C(parts[0])
+        head = spine(right)[0]
         if sequence := self.algorithm.sequences.get(head):
             own = [it for it in (*self.plan.start, *self.plan.update) if it.sequence == sequence]
-            return bool(own) and all(
-                spine(it.right)[0] in (nearest, nearest_in, newton) for it in own
-            )
-        return head in (nearest, nearest_in, newton) and arguments[-1] is j
+            return bool(own) and all(spine(it.right)[0] in _POINTS_OF_C for it in own)
+        return head in _POINTS_OF_C
 
     def _lower(self, term: Term) -> Quantity:
         if exact_value(term) == 0:
@@ -229,12 +234,9 @@ class _Lowering:
             return self._sum(term)
         if term.op == "add" and (arguments := power.arguments(term)):
             base, exponent = (self._pure(argument) for argument in arguments)
-            is_fixed = base.op == exponent.op == "constant"
-            return (
-                Quantity(power(base.data, arguments[1]))
-                if is_fixed
-                else Quantity.of(node("power", base, exponent))
-            )
+            if base.op == exponent.op == "constant":
+                return Quantity(power(base.data, exponent.data))
+            return Quantity.of(node("power", base, exponent))
         if parts := averaged(term):
             return self._average(*parts, near=None)
         return self._operation(term.op, *term.args)
@@ -252,6 +254,8 @@ class _Lowering:
                 case "sqrt":
                     root = applied("sqrt" if sign is None else "root", a.shifted(0).value)
                     return Quantity.of(root, raised_unit(a.unit, 0.5))
+                case "ceil" if not a.is_constant or a.shift:
+                    return Quantity.of(node("ceil", with_one_division(self._pure(first))))
             return Quantity.of(applied(op, self._pure(first)))
         b = self._lower(second)
         if op == "mul" and first is second and not a.is_constant:
@@ -286,6 +290,8 @@ class _Lowering:
             return self._reference(self.algorithm.sequences[head], arguments)
         if term is NEAREST_TO_ZERO:
             return Quantity.stored(NEAREST)
+        if head is centre:
+            return Quantity.stored(CENTRE)
         first = self._lower(arguments[0](j))
         if head is norm_inf:
             size = first.shifted(0).value
@@ -299,8 +305,11 @@ class _Lowering:
             operands += [it.shifted(0).value for it in (step, bend, start.converted(square))]
         elif head is nearest_in:
             weights = self._lower(arguments[1](j)).shifted(0).value
-            is_usable = evident_sign(arguments[1](j), self.signs) is not None
-            operands.append(weights if is_usable else node("weight", weights))
+            if evident_sign(arguments[1](j), self.signs) is None:
+                weights = node("weight", weights)
+            if may_be_unknown(weights):  # A projection may not look at its weights, as on a box.
+                operands = [node("add", operands[0], node("mul", constant(coerce(0)), weights))]
+            operands.append(weights)
         moved = node("newton" if head is newton else "project", *operands)
         return Quantity.of(self._set_aside(moved), OF_D, 1)
 
@@ -358,7 +367,20 @@ class _Lowering:
         return evident_sign(term, self.signs) == 1
 
 
-_PRIMITIVES = nearest, nearest_in, newton, norm_inf
+_POINTS_OF_C = nearest, nearest_in, newton, centre
+_PRIMITIVES = *_POINTS_OF_C, norm_inf
+
+
+def _surely_read(value: Node) -> set[Slot]:
+    """The slots whose newest value cannot be NaN unless this one is."""
+    if value.op == "read":
+        return {slot for slot, age in value.reads if not age}
+    parts = value.args
+    if value.op in ("project", "newton", "quotient", "power"):
+        parts = parts[:1]
+    elif value.op in ("times", "least"):
+        parts = parts[1:]
+    return set().union(*map(_surely_read, parts))
 
 
 def _sources(stores: Iterable[Store], slots: set[Slot]) -> set[Slot]:

@@ -24,6 +24,7 @@ from regretcheck.core.compiler.evaluation.rounding import rounding_scale
 from regretcheck.core.compiler.jit import inlined
 from regretcheck.core.compiler.program import compiled_source
 from regretcheck.core.numbers.arithmetic import FLOAT64, Array
+from regretcheck.proofs.algorithms.primitives import nearest, nearest_in
 from regretcheck.proofs.kernel.terms import COMPARISONS, INT, Term, coerce, fresh
 from regretcheck.proofs.notation import Binding, binding, d, spine, subterms
 from regretcheck.proofs.operators import power
@@ -186,7 +187,7 @@ class _Writer:
             return self._quantifier(term.op, binding(term))
         if term.op in CONNECTIVES:
             return _FORMS[term.op].format(*map(self._value, term.args))
-        if term.sort not in (INT, "real") or spine(term)[0] is norm_inf:
+        if term.sort not in (INT, "real") or spine(term)[0] in (norm_inf, nearest, nearest_in):
             raise _NotCompiled
         if not term.free and (term in self.model.values or not _has_sum(term)):
             self.closed.append(term)

@@ -84,6 +84,7 @@ class Store(NamedTuple):
         return joined(self.slot.axes, self.value.data if self.value.op in REDUCTIONS else "")
 
 
-# What the runner fills in: the gradient, the frame's origin over D, and the point nearest to 0.
+# What the runner fills in: the gradient, the frame's origin over D, and two points of C.
 GRADIENT = Slot("g", "j", OF_G, kind="given")
 ORIGIN, NEAREST = Slot("origin", "j", OF_D, kind="given"), Slot("first", "j", OF_D, 1, "given")
+CENTRE = Slot("centre", "j", OF_D, 1, "given")

@@ -14,6 +14,8 @@ from regretcheck.core.compiler.jit import inlined, on_floats
 from regretcheck.core.numbers.arithmetic import Number
 
 STRAY = 1e-9  # how far rounding may carry a play out of C, in units of D
+CEILING_TIE = 4  # in spacings of the number type
+_FLOAT_TIE = CEILING_TIE * 2.0**-52
 NEGATIVE_WEIGHT, UNSURE = "a weight of its projection is negative", "a ball is too wide to tell"
 CAUSES: set[str] = set()  # why mpmath and Arb have given NaN, since this set was last cleared
 
@@ -75,12 +77,15 @@ def pow2(x: Number) -> Number:
 def power(b: Number, n: Number) -> Number:
     if b > 0 or (b == 0 and n >= 0):
         return cast(Number, b**n)
-    return _outside(b, b < 0 or b == 0, "it raises a number that is not positive to a power")
+    if b == 0:
+        return _outside(n, n < 0, "it raises 0 to a negative power")
+    return _outside(b, b < 0, "it raises a negative number to a power that need not be whole")
 
 
-@on_floats(lambda x: -(-x // 1))
+@on_floats(lambda x: -((abs(x) * _FLOAT_TIE - x) // 1))
 def ceil(x: Number) -> Number:
-    return _either(arb.ceil, mpmath.ceil, x)
+    """Floats and mpmath take a number within a few roundings of an integer to be that integer."""
+    return x.ceil() if type(x) is arb else mpmath.ceil(x - abs(x) * CEILING_TIE * mpmath.eps)
 
 
 @on_floats(lambda a, b: a if a > b or a != a else b)

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache, cached_property, partial
 from typing import Any, cast
@@ -15,7 +15,7 @@ from regretcheck.core.compiler.evaluation.assessment import truth_of
 from regretcheck.core.compiler.evaluation.model import Model
 from regretcheck.core.compiler.evaluation.numbers import Numbers
 from regretcheck.core.compiler.loops import State
-from regretcheck.core.compiler.nodes import NEAREST, ORIGIN, PURE, Slot
+from regretcheck.core.compiler.nodes import CENTRE, NEAREST, ORIGIN, PURE, Slot
 from regretcheck.core.compiler.program import Program, program_of
 from regretcheck.core.compiler.scaling import size_of
 from regretcheck.core.games.frame import Frame
@@ -27,10 +27,11 @@ from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Arithmetic, Array,
 from regretcheck.proofs import notation, setting
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.equations import Equation
+from regretcheck.proofs.bounds import conditions
 from regretcheck.proofs.errors import InputError
-from regretcheck.proofs.exact import Undefined, needs
-from regretcheck.proofs.kernel.terms import Term
-from regretcheck.proofs.notation import k, symbols
+from regretcheck.proofs.exact import needs
+from regretcheck.proofs.kernel.terms import Term, abstract
+from regretcheck.proofs.notation import coordinates, experts, i, j, k, symbols
 from regretcheck.proofs.rationals import approximately
 
 MAX_STATE = 2**27
@@ -52,8 +53,8 @@ def check_fit(algorithm: Algorithm, frame: Frame) -> None:
 
 
 def layout_for(algorithm: Algorithm, frame: Frame, arithmetic: Arithmetic = FLOAT64) -> Layout:
-    experts = count_experts(algorithm, frame.horizon, frame.dimension, arithmetic)
-    layout = layout_of(program_of(algorithm, frame.shape.projections), frame.dimension, experts)
+    count = count_experts(algorithm, frame.horizon, frame.dimension, arithmetic)
+    layout = layout_of(program_of(algorithm, frame.shape.projections), frame.dimension, count)
     if layout.size > MAX_STATE:
         raise InputError(
             f"{algorithm.name} would keep {layout.size:,} numbers in dimension "
@@ -91,7 +92,7 @@ class Runner:
             self._fill()
             fresh = self.memory.copy()
             self._start()
-            if self._has_stopped():
+            if not (frame.games or all(map(self._has_value, algorithm.plan.start))):
                 self._explain(fresh, self.algorithm.plan.start, Runner._start)
 
     @cached_property
@@ -125,11 +126,8 @@ class Runner:
         given = {
             ROWS: lambda: array(frame.shape.rows()),
             ORIGIN: lambda: array(frame.origin / frame.D),
-            NEAREST: lambda: (
-                array(frame.shape.middle)
-                if self.algorithm.from_centre
-                else frame.start(self.arithmetic)
-            ),
+            NEAREST: lambda: frame.start(self.arithmetic),
+            CENTRE: lambda: array(frame.shape.middle),
         }
         for slot, age in self.program.listing.names:
             if slot in given:
@@ -162,7 +160,9 @@ class Runner:
         """
         before = self.memory.copy() if self.program.may_stop else None
         regrets = self._play(table, schedule, u, history, done)
-        if before is not None and self._has_stopped():
+        # A later play may have a value again, but the regret keeps the NaN.
+        is_single = not self.frame.games
+        if before is not None and is_single and (self._has_stopped() or not _is_finite(regrets)):
             self._find_stop(before, table, schedule, u)
         self.rounds += schedule.shape[-1]
         return cast(Number, regrets if self.frame.games else regrets[0])
@@ -201,6 +201,14 @@ class Runner:
     def _has_stopped(self) -> bool:
         watched = (self.layout.view(self.memory, (it, 0)) for it in self.program.lowered.watched)
         return not self.frame.games and not all(map(_is_finite, watched))
+
+    def _has_value(self, equation: Equation) -> bool:
+        """Whether the value that the equation has just given is known, or was not kept."""
+        sequence, time = equation.defines
+        age = self.algorithm.plan.leads[sequence] - time.offset
+        place = self.program.lowered.slots[sequence], age
+        is_kept = place in self.program.listing.names
+        return not is_kept or _is_finite(self.layout.view(self.memory, place))
 
     def doubt(self) -> Number:
         """For each game of a batch, NaN if some equation has had no value, and else 0."""
@@ -241,23 +249,32 @@ class Runner:
         twin.memory = twin.arithmetic.array(before)
         primitives.CAUSES.clear()
         with twin.arithmetic.precision(), np.errstate(all="ignore"):
-            for term in self.program.listing.constants.values():
-                try:
-                    self.numbers(term) if not term.free else None
-                except Undefined as error:
-                    primitives.CAUSES.add(str(error))
+            primitives.CAUSES.update(self._undefined_constants())
             repeat(twin)
-        slots, causes = self.program.lowered.slots, sorted(primitives.CAUSES)
+        causes = sorted(primitives.CAUSES)
         for equation in equations if causes and primitives.UNSURE not in causes else ():
-            if not _is_finite(twin.layout.view(twin.memory, (slots[equation.sequence], 0))):
+            if not twin._has_value(equation):
                 written = self.algorithm.written(equation)
                 if primitives.NEGATIVE_WEIGHT in causes:
                     raise written.refuse(f"in round {self.rounds}, {written} has a negative weight")
                 why = " or ".join(causes)
                 raise Misbehaved(self.rounds, f"cannot compute {written} ({written.place}): {why}")
 
+    def _undefined_constants(self) -> Iterator[str]:
+        for slot, term in self.program.listing.constants.items():
+            if _is_finite(self.constant(term, slot.axes)):
+                continue
+            for condition in (it for it in conditions(term) if not it.loose):
+                everywhere = coordinates(abstract(j, condition))
+                everywhere = experts(abstract(i, everywhere)) if i in term.free else everywhere
+                if truth_of(everywhere, self.numbers.model) is False:
+                    yield f"{term} is undefined unless {condition}"
+                    break
+
     def is_meaningful(self) -> bool:
-        """Whether every point is finite and, in Arb, still known to a useful number of bits."""
+        """Whether every equation had a value and, in Arb, every point has enough known bits."""
+        if self._has_stopped():
+            return False
         slots = (it for it in self.program.lowered.slots.values() if it.shift)
         points = np.concatenate([self.layout.view(self.memory, (it, 0)).ravel() for it in slots])
         if isinstance(self.arithmetic, Arb):

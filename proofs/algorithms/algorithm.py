@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import copy
-import inspect
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import and_
@@ -21,10 +20,11 @@ from regretcheck.proofs.algorithms.equations import (
     Time,
     caller,
     calling_file,
+    taken_for_vectors,
 )
 from regretcheck.proofs.algorithms.hypotheses import hypotheses_of, meanings_in
-from regretcheck.proofs.algorithms.plan import Plan, planned, with_first_values
-from regretcheck.proofs.algorithms.primitives import MEANINGS, newton
+from regretcheck.proofs.algorithms.plan import Plan, from_the_centre, planned, with_first_values
+from regretcheck.proofs.algorithms.primitives import MEANINGS, centre, newton
 from regretcheck.proofs.bounds import parse_bound
 from regretcheck.proofs.claims import MADE, Claim
 from regretcheck.proofs.errors import BadDefinition
@@ -32,6 +32,7 @@ from regretcheck.proofs.exact import exact_value, needs
 from regretcheck.proofs.kernel.terms import INT, PROP, REAL, Sort, Term, coerce, equal
 from regretcheck.proofs.notation import (
     GLYPHS,
+    arity,
     at,
     conjuncts,
     d,
@@ -115,10 +116,10 @@ class Algorithm:
         self.shown: dict[str, tuple[Equation, ...]] = {}
         self.claims: list[Claim] = []
         self.domains: tuple[str, ...] = ()
-        self.from_centre = False  # whether the middle of C stands for the point nearest to 0
+        self.from_centre = False  # whether first values have the centre of C for project(0)
         self._base, self._is_final = base, False
         self.settings: dict[str, str] = {}  # the values that differ from the defaults, as text
-        self._variants: dict[str, Algorithm] = {}
+        self._variants: dict[object, Algorithm] = {}
         self._theories: dict[frozenset[Term], Theory] = {}
         for part in _DEFINITION:
             setattr(self, part, copy.copy(getattr(base or self, part)))
@@ -248,6 +249,9 @@ class Algorithm:
             raise self._refuse(
                 f"the claim has a free {index}: bind it, as rounds(lambda t: ...) does"
             )
+        for sequence in taken_for_vectors(statement, self.sequences):
+            example = sequence.whole(Time(True, 0))
+            raise self._refuse(f"the claim has {sequence.name} with no index: write {example}")
         if unknown := free - {*self.parameter_names.values()}:
             raise self._refuse(f"{min(map(str, unknown))} is no parameter of {self.name}")
         if potential is not None:
@@ -273,7 +277,7 @@ class Algorithm:
         values = ((it, value) for it, value in self.values.items() if it in fixed)
         defaults = {f"{it.label[0]}-default": equal(it, value) for it, value in values}
         theory = self._theory(over)
-        extra = _without(defaults | meanings_in(*terms, *defaults.values()), theory)
+        extra = _new((defaults | meanings_in(*terms, *defaults.values())).items(), theory)
         return Theory.of_algorithm(self, theory, extra, over) if extra else theory
 
     # Using it.
@@ -296,12 +300,8 @@ class Algorithm:
             values[self.parameter_names[name]] = self._constant(value, name)
         listed = ",".join(f"{name}={text}" for name, text in sorted(written.items()))
         stem = self.name.removesuffix(f":{','.join(map('='.join, sorted(self.settings.items())))}")
-        return self._variant(
-            f"{stem}:{listed}" if listed else stem,
-            values=values,
-            settings=written,
-            from_centre=from_centre,
-        )
+        name = f"{stem}:{listed}" if listed else stem
+        return self._variant(name, values, written, from_centre)
 
     def leaving_open(self, names: Iterable[str]) -> Algorithm:
         """A copy with these parameters unset, so that one compiled program serves all values."""
@@ -309,7 +309,7 @@ class Algorithm:
         return self._copy(values=self.values | unset) if unset else self
 
     def called(self, name: str) -> Algorithm:
-        return self._variant(name)
+        return self._variant(name, self.values, self.settings, self.from_centre)
 
     def redefined(self, left: Term, right: Any) -> Algorithm:
         """Another algorithm, in which this equation takes the place of the one for `left`."""
@@ -325,12 +325,25 @@ class Algorithm:
 
         return start(self, problem, arithmetic)
 
+    @property
+    def started(self) -> tuple[Equation, ...]:
+        """The equations as they were written, with the start that was asked for."""
+        return from_the_centre(self.equations) if self.from_centre else self.equations
+
+    @cached_property
+    def resolved(self) -> list[Equation]:
+        """The equations with the parameters and all first values filled in.
+
+        Runs and proofs both start from these, and from nothing else.
+        """
+        self._is_final = True
+        equations = (equation.with_values(self.parameter_values) for equation in self.started)
+        return with_first_values(self.sequences, equations)
+
     @cached_property
     def plan(self) -> Plan:
-        """The equations in the order of computation, with the parameters filled in."""
-        self._is_final = True
-        equations = (equation.with_values(self.parameter_values) for equation in self.equations)
-        return planned(self.sequences, equations, self.place)
+        """The resolved equations in the order of computation."""
+        return planned(self.sequences, self.resolved, self.place)
 
     @property
     def parameter_values(self) -> dict[Term, Term]:
@@ -352,7 +365,7 @@ class Algorithm:
 
     def equations_printed(self, printer: Printer) -> list[str]:
         experts = [f"i = 0..k, with k = {printer(self.values[k])}"] if k in self.values else []
-        every = with_first_values(self.sequences, self.equations)
+        every = with_first_values(self.sequences, self.started)
         return [*experts, *(equation.printed(printer) for equation in every)]
 
     @property
@@ -388,45 +401,65 @@ class Algorithm:
 
     @cached_property
     def full_matrix(self) -> bool:
+        self._is_final = True
         return any(newton in symbols(equation.right) for equation in self.equations)
 
     @property
-    def _early(self) -> set[Term]:
-        """The sequences that are known a round ahead. Empty with experts, or with no play yet."""
-        if k in self.values or not any(it.sequence == PLAY for it in self.equations):
+    def _early(self) -> set[Sequence]:
+        """The sequences that are known a round ahead. A base that lacks an equation has no plan to
+        say so, and no proof about experts goes past round T.
+        """
+        ruled = {it.sequence for it in self.equations if it.time.relative}
+        if k in self.values or ruled != {*self.sequences.values()} - {GRADIENT}:
             return set()
-        return {sequence.symbol for sequence, lead in self.plan.leads.items() if lead}
+        return {sequence for sequence, lead in self.plan.leads.items() if lead}
+
+    def _hypotheses(self) -> list[tuple[str, Term]]:
+        found = [("grid-size", equal(k, self.values[k]))] if k in self.values else []
+        found += hypotheses_of(self.resolved, self._early)
+        for number, (condition, _) in enumerate(self.requirements, 1):
+            if _can_fail(condition := substituted(condition, self.parameter_values)):
+                found.append((f"requirement-{number}", condition))
+        return [*found, *meanings_in(*(formula for _, formula in found)).items()]
 
     def _theory(self, over: frozenset[Term]) -> Theory:
         if over not in self._theories:
-            self._is_final = True
-            fixed = {name: self.values[name] for name in self.values.keys() - over - {k}}
-            equations = (equation.with_values(fixed) for equation in self.equations)
-            found = {"grid-size": equal(k, self.values[k])} if k in self.values else {}
-            found |= hypotheses_of(with_first_values(self.sequences, equations), self._early)
-            if self.from_centre:
-                found.pop("x-nearest-to-zero", None)
-            for number, (condition, _) in enumerate(self.requirements, 1):
-                if _can_fail(condition := substituted(condition, fixed)):
-                    found[f"requirement-{number}"] = condition
-            inherits = self._base and not over and self.original is self
-            parent = self._base.theory if self._base and inherits else GAME
-            found = _without(found | meanings_in(*found.values()), parent)
-            self._theories[over] = Theory.of_algorithm(self, parent, found, over)
+            free = (name for name, it in self.parameter_names.items() if it in over)
+            found = self.leaving_open(free)._hypotheses()
+            parent = GAME if over else self._inherited({formula for _, formula in found})
+            self._theories[over] = Theory.of_algorithm(self, parent, _new(found, parent), over)
         return self._theories[over]
 
-    def _variant(self, name: str, **changes: Any) -> Algorithm:
-        variants = self.original._variants
-        if name != self.name and name not in variants:
-            variant = self._copy(name=name, **changes)
-            variant._check_requirements()
-            variants[name] = variant
-        return variants.get(name, self)
+    def _inherited(self, hypotheses: set[Term]) -> Theory:
+        """The theory of the nearest base that assumes nothing but what holds here too. One that
+        took a first value to be 0, which this algorithm sets, speaks of other runs.
+        """
+        base = self._base
+        while base and not base.theory.derived <= hypotheses:
+            base = base._base
+        return base.theory if base else GAME
+
+    def _variant(
+        self, name: str, values: dict[Term, Term], settings: dict[str, str], from_centre: bool
+    ) -> Algorithm:
+        """Variants are kept, so that each has one plan and one theory."""
+        content = name, values, settings, from_centre
+        if content == (self.name, self.values, self.settings, self.from_centre):
+            return self
+        key = name, frozenset(values.items()), frozenset(settings.items()), from_centre
+        if key not in (variants := self.original._variants):
+            twin = self._copy(name=name, values=values, settings=settings, from_centre=from_centre)
+            twin._check_requirements()
+            if from_centre and centre not in symbols(*(it.right for it in twin.started)):
+                complaint = "has no first value project(0) for start=centre to move"
+                raise BadDefinition(self.place, f"{self.original.name} {complaint}")
+            variants[key] = twin
+        return variants[key]
 
     def _copy(self, **changes: Any) -> Algorithm:
         self._is_final, twin = True, copy.copy(self)
         vars(twin).update(changes)
-        for derived in "plan", "conditions":
+        for derived in "resolved", "plan", "conditions":
             vars(twin).pop(derived, None)
         return twin
 
@@ -480,7 +513,7 @@ class Algorithm:
 
     def _potential(self, given: Any) -> Term:
         if callable(given) and not isinstance(given, Term):
-            given = given(*(t, best)[: len(inspect.signature(given).parameters)])
+            given = given(*(t, best)[: arity(given)])
         term = coerce(decimal(given)) if not is_vector(given) else None
         if term is None or term.sort != REAL or term.free - {t}:
             raise self._refuse("a potential is a number for each round t and comparator u")
@@ -536,9 +569,16 @@ def _overlap(a: Time, b: Time) -> bool:
     return first.relative or first.offset > other.offset
 
 
-def _without(hypotheses: Mapping[str, Term], theory: Theory) -> dict[str, Term]:
-    known = {*theory.hypotheses.values()}
-    return {name: formula for name, formula in hypotheses.items() if formula not in known}
+def _new(hypotheses: Iterable[tuple[str, Term]], theory: Theory) -> dict[str, Term]:
+    """The hypotheses that the theory lacks, under names that it does not use."""
+    inherited = theory.hypotheses
+    known, new = {*inherited.values()}, dict[str, Term]()
+    for name, formula in hypotheses:
+        if formula not in known and new.get(name) is not formula:
+            while name in inherited or name in new:
+                name += "'"
+            new[name] = formula
+    return new
 
 
 def _setting(given: Any, name: str) -> tuple[Term, str]:

@@ -10,8 +10,19 @@ from typing import NamedTuple
 from regretcheck.proofs.errors import BadDefinition
 from regretcheck.proofs.exact import exact_value
 from regretcheck.proofs.folding import with_values
-from regretcheck.proofs.kernel.terms import INT, REAL, Term, coerce
-from regretcheck.proofs.notation import d, i, j, k, spine, substituted, symbols, t
+from regretcheck.proofs.kernel.terms import INT, REAL, VECTOR, Term, coerce
+from regretcheck.proofs.notation import (
+    binding,
+    d,
+    i,
+    j,
+    k,
+    spine,
+    substituted,
+    subterms,
+    symbols,
+    t,
+)
 from regretcheck.proofs.printing import Printer
 from regretcheck.proofs.setting import g, x
 
@@ -129,6 +140,8 @@ class Equation:
         head, arguments = spine(term)
         if head in sequences:
             yield self._reference(sequences[head], arguments + [j] * (term.sort != REAL))
+        elif term.op == "apply" and term.args[0].sort == VECTOR and arguments[-1] is not j:
+            raise self._picks_one(term)
         elif term.op in ("sum", "lambda"):
             inner = self._opened(term, sequences)
             yield from self._references(inner, sequences) if inner is not None else ()
@@ -141,15 +154,18 @@ class Equation:
         if (sequence.per_expert and arguments[0] is not i) or (
             sequence.vector and arguments[-1] is not j
         ):
-            raise self.refuse(
-                f"{written} picks one expert or coordinate, and a definition takes them all at once"
-            )
+            raise self._picks_one(written)
         time = Time.of(arguments[sequence.per_expert]) if sequence.timed else FIRST
         if time is None:
             raise self.refuse(
                 f"the round of {name} must be a number or t ± a number: write {name}(t)"
             )
         return Mention(sequence, time)
+
+    def _picks_one(self, term: Term) -> BadDefinition:
+        return self.refuse(
+            f"{term} picks one expert or coordinate, and a definition takes them all at once"
+        )
 
     def _opened(self, binder: Term, sequences: Mapping[Term, Sequence]) -> Term | None:
         index = index_of(binder)
@@ -170,6 +186,28 @@ def index_of(binder: Term) -> Term | None:
     if binder.op == "lambda":
         return j
     return {(coerce(1, INT), d): j, (coerce(0, INT), k): i}.get((binder.args[0], binder.args[1]))
+
+
+def taken_for_vectors(statement: Term, sequences: Mapping[Term, Sequence]) -> Iterator[Sequence]:
+    """The sequences whose rounds or experts the statement runs through as if they were coordinates.
+
+    That is what S means where S(t) was meant.
+    """
+    for part in subterms(statement):
+        if part.op == "sum" and index_of(part) is j:
+            body = part.args[2](j)
+        elif part.op == "apply" and part.args[1].sort == VECTOR:
+            body = part.args[1](j)
+        elif part.op == "forall" and part.args[0].label == INT:
+            opened = binding(part, j)
+            if opened.bounds != (coerce(1, INT), d):
+                continue
+            body = opened.body
+        else:
+            continue
+        for head, arguments in map(spine, subterms(body)):
+            if (it := sequences.get(head)) and j in arguments[: it.per_expert + it.timed]:
+                yield it
 
 
 NO_GRADIENT_YET = Equation(GRADIENT, Time(False, 0), coerce(0))

@@ -1,11 +1,13 @@
 """An algorithm's equations as the hypotheses of a proof."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator
 
 from regretcheck.proofs.algorithms.equations import (
+    FIRST,
     NO_GRADIENT_YET,
     PLAY,
     Equation,
+    Sequence,
     Time,
     looks_back,
 )
@@ -15,6 +17,7 @@ from regretcheck.proofs.algorithms.primitives import (
     MEANINGS,
     SEGMENTS,
     averaged,
+    centre,
     nearest,
     nearest_in,
     newton,
@@ -36,26 +39,29 @@ from regretcheck.proofs.notation import (
 from regretcheck.proofs.setting import g, projects, rounds, x
 
 
-def hypotheses_of(equations: Sequence[Equation], early: Collection[Term] = ()) -> dict[str, Term]:
-    """The equations by name, which by default is NAME-update, or NAME-start for a first value.
+def hypotheses_of(
+    equations: Iterable[Equation], early: Collection[Sequence] = ()
+) -> Iterator[tuple[str, Term]]:
+    """The resolved equations by name, by default NAME-update, or NAME-start for a first value.
 
     The equation of a sequence that is computed a round `early` also holds at t + 1, as NAME-next.
     """
-    found: dict[str, Term] = {}
-    is_lazy = not any(x in symbols(it.right) for it in equations if it.sequence == PLAY)
+    taken: set[str] = set()
     for equation in equations:
         sequence, time = equation.defines
+        # A Newton step depends on earlier rounds, so it is no function of its arguments.
         if newton not in symbols(equation.right) or spine(equation.right)[0] is newton:
-            found[_name(equation, found)] = _closed(equation)
-            if sequence.symbol in early and time == Time(True, 0):
-                found[f"{sequence.name}-next"] = _closed(equation.at(Time(True, 1)))
-        if is_lazy and sequence == PLAY and equation.right is NEAREST_TO_ZERO:
-            found["x-nearest-to-zero"] = projects(as_vector(0), None, x(1))
+            taken.add(name := _name(equation, taken))
+            yield name, _closed(equation)
+            if sequence in early and time == Time(True, 0):
+                yield f"{sequence.name}-next", _closed(equation.at(Time(True, 1)))
+        if equation.defines == (PLAY, FIRST) and equation.right is NEAREST_TO_ZERO:
+            yield "x-nearest-to-zero", projects(as_vector(0), None, x(1))
         if averaged(equation.right):
-            found["convexity"] = CONVEXITY
+            yield "convexity", CONVEXITY
         elif sequence == PLAY and k in symbols(equation.right):  # A mix that is no `average`.
-            found |= {"convexity": CONVEXITY, "segments": SEGMENTS}
-    return found
+            yield "convexity", CONVEXITY
+            yield "segments", SEGMENTS
 
 
 def meanings_in(*formulas: Term) -> dict[str, Term]:
@@ -67,7 +73,7 @@ def meanings_in(*formulas: Term) -> dict[str, Term]:
     return found
 
 
-def _name(equation: Equation, taken: dict[str, Term]) -> str:
+def _name(equation: Equation, taken: set[str]) -> str:
     sequence, time = equation.sequence, equation.time
     role = "-update" if time.relative else "-start" * sequence.timed
     name = equation.name or sequence.name + role
@@ -76,9 +82,10 @@ def _name(equation: Equation, taken: dict[str, Term]) -> str:
 
 def _closed(equation: Equation) -> Term:
     sequence, time, (head, arguments) = equation.sequence, equation.time, spine(equation.right)
-    if equation.right is NEAREST_TO_ZERO or head is newton:  # The proof holds for any point of C.
+    is_start = not time.relative and equation.right in (NEAREST_TO_ZERO, centre(j))
+    if is_start or head is newton:  # Most proofs hold for any first point of C.
         formula = in_C(sequence.whole(time))
-    elif head in (nearest, nearest_in) and arguments[-1] is j:
+    elif head in (nearest, nearest_in):
         weights = arguments[1] if head is nearest_in else None
         formula = projects(arguments[0], weights, sequence.whole(time))
     else:

@@ -1,7 +1,7 @@
 """An algorithm's equations in the order in which they can be computed."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
 from regretcheck.proofs.algorithms.equations import (
@@ -13,10 +13,10 @@ from regretcheck.proofs.algorithms.equations import (
     Sequence,
     Time,
 )
-from regretcheck.proofs.algorithms.primitives import project
+from regretcheck.proofs.algorithms.primitives import centre, nearest, project
 from regretcheck.proofs.errors import BadDefinition
 from regretcheck.proofs.kernel.terms import Term, coerce
-from regretcheck.proofs.notation import j
+from regretcheck.proofs.notation import as_vector, j, substituted
 
 LONGEST_MEMORY = 100  # how many rounds an equation may look back
 NEAREST_TO_ZERO = project(0)(j)
@@ -41,9 +41,13 @@ class Plan:
         return {sequence.symbol for sequence in self.leads}
 
 
-def planned(sequences: Mapping[Term, Sequence], equations: Iterable[Equation], place: str) -> Plan:
-    """Raises `BadDefinition` unless each value follows from earlier ones, in exactly one way."""
-    equations = with_first_values(sequences, equations)
+def planned(
+    sequences: Mapping[Term, Sequence], equations: Collection[Equation], place: str
+) -> Plan:
+    """Order equations that have all their first values.
+
+    Raises `BadDefinition` unless each value follows from earlier ones, in exactly one way.
+    """
     rules = {one.sequence: one for one in equations if one.time.relative or not one.sequence.timed}
     for sequence in sequences.values():
         if sequence not in rules and sequence != GRADIENT:
@@ -64,6 +68,19 @@ def planned(sequences: Mapping[Term, Sequence], equations: Iterable[Equation], p
     }
     ordered = (_ordered(part, sequences) for part in (constants, start, update))
     return Plan(*ordered, leads, counted_from)  # type: ignore[call-arg, arg-type]
+
+
+def from_the_centre(equations: Iterable[Equation]) -> tuple[Equation, ...]:
+    """Put the centre of C for project(0) in the first values, x(1) by default among them."""
+    moved = [_centred(it) if it.sequence.timed and not it.time.relative else it for it in equations]
+    defined = {it.defines for it in moved}
+    if Mention(PLAY, Time(True, 1)) in defined and Mention(PLAY, FIRST) not in defined:
+        moved.insert(0, Equation(PLAY, FIRST, centre(j)))
+    return tuple(moved)
+
+
+def _centred(equation: Equation) -> Equation:
+    return replace(equation, right=substituted(equation.right, {nearest(as_vector(0)): centre}))
 
 
 def with_first_values(

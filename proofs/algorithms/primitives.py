@@ -22,6 +22,7 @@ from regretcheck.proofs.notation import (
     experts,
     i,
     in_C,
+    j,
     k,
     over_experts,
     points,
@@ -50,6 +51,7 @@ from regretcheck.proofs.tactics import Fact, goal, prove, qed
 _PI = Glyph("Π", r"\Pi")
 nearest = symbol("nearest", VECTOR, VECTOR, glyph=_PI)
 nearest_in = symbol("nearest_in", VECTOR, VECTOR, VECTOR, glyph=_PI)
+centre = symbol("centre-of-C", VECTOR, glyph=Glyph("centre(C)", r"\operatorname{centre}(C)"))
 newton = symbol(
     "newton", VECTOR, VECTOR, VECTOR, REAL, VECTOR, glyph=Glyph("Newton", r"\mathrm{Newton}")
 )
@@ -89,8 +91,11 @@ def averaged(term: Term) -> tuple[Term, Term] | None:
     if term.op != "mul" or term.args[0].op != "sum" or term.args[0].args[1] is not k or term.loose:
         return None
     summand = term.args[0].args[2](i)
-    is_average = summand.op == "mul" and term is average(*summand.args[::-1])
-    return (summand.args[1], summand.args[0]) if is_average else None
+    if summand.op != "mul":
+        return None
+    weight, value = summand.args
+    # With other weights in each coordinate, a mix of points can leave C.
+    return (value, weight) if term is average(value, weight) and j not in weight.free else None
 
 
 def _average_in_C(weight: Term, point: Term, y: Term) -> Term:
@@ -129,10 +134,13 @@ SEGMENTS = points(lambda u, w: reals(lambda s: vectors(lambda y: _segment_in_C(u
 MEANINGS = {
     nearest: vectors(lambda y: projects(y, None, nearest(y))),
     nearest_in: vectors(_projects_in),
+    centre: in_C(centre),
     norm_inf: vectors(_is_largest),
     G_inf: rounds(lambda t: points(lambda u: _within(G_inf, grad_f(t, u)))),
     D_inf: points(lambda u, w: _within(D_inf, u - w)),
 }
+# These hold whatever the equations are.
+OF_THE_SETTING = frozenset({CONVEXITY, SEGMENTS, *MEANINGS.values()})
 
 
 @GAME.lemma(implies(MEANINGS[G_inf], feasible_rounds(lambda t: _within(G_inf, g(t)))))

@@ -11,10 +11,21 @@ from pydantic import Field, ValidationError
 
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.algorithms.equations import GRADIENT, PLAY
+from regretcheck.proofs.algorithms.primitives import centre, nearest
 from regretcheck.proofs.errors import BadDefinition, InputError
 from regretcheck.proofs.export.term_table import Position, Record, Row, TermTable, read_terms
-from regretcheck.proofs.kernel.terms import INT, PROP, Rejected, Term, abstract, require
-from regretcheck.proofs.notation import i, j, k, t
+from regretcheck.proofs.kernel.terms import (
+    INT,
+    PROP,
+    REAL,
+    Rejected,
+    Term,
+    abstract,
+    require,
+    variable,
+)
+from regretcheck.proofs.notation import as_vector, exp, i, j, k, ln, match, maximum, t
+from regretcheck.proofs.operators import power
 
 MAX_PARTS = 20_000  # of one term, written out in full
 MAX_ENTRIES = 200
@@ -70,7 +81,7 @@ class Definition(NamedTuple):
     def from_json(given: object) -> "Definition":
         try:
             data = DefinitionData.model_validate(given)
-            terms = read_terms(data.terms, MAX_PARTS)
+            terms = _migrated(read_terms(data.terms, MAX_PARTS), data.algorithm)
             return Definition(
                 _rebuilt(data.algorithm, terms) if data.algorithm else None,
                 None if data.statement is None else _formula(terms[data.statement]),
@@ -108,9 +119,26 @@ def _algorithm_data(algorithm: Algorithm, table: TermTable) -> AlgorithmData:
             for it in own
         },
         equations=[
-            (closed(it.sequence.whole(it.time)), closed(it.right)) for it in algorithm.equations
+            (closed(it.sequence.whole(it.time)), closed(it.right)) for it in algorithm.started
         ],
     )
+
+
+def _migrated(terms: list[Term], algorithm: AlgorithmData | None) -> list[Term]:
+    """Terms of an earlier release, in the words that mean today what they meant then."""
+    b, n = variable("b", REAL), variable("n", INT)
+    whole_power = b * (1 / b) * exp(n * ln(b)) + (1 - b * (1 / b)) * maximum(0, 1 - n)
+    new: dict[Term, Term] = {}
+    # start=centre moved every project(0), and a file did not say where the centre stood.
+    is_centred = algorithm is not None and algorithm.settings.get("start") == "centre"
+    moves_all = is_centred and centre not in terms
+    for term in terms:
+        new[term] = Term(term.op, *(new[it] for it in term.args), label=term.label)
+        if found := match(whole_power, new[term]):
+            new[term] = power(found[b], found[n])
+        if moves_all and term is nearest(as_vector(0)):
+            new[term] = centre
+    return [new[term] for term in terms]
 
 
 def _rebuilt(data: AlgorithmData, terms: list[Term]) -> Algorithm:

@@ -22,6 +22,7 @@ from regretcheck.proofs.printing import Printer
 Positions = dict[int, int]  # the chosen position along each index's axis, by the index's depth
 LARGE = 2**14  # from this many rounds times coordinates, the experts are taken one at a time
 _SEVERITY = "inapplicable", "holds", "undecided", "violated"
+NO_VALUE = "a side has no value, or none that this precision can hold"
 ROLES = {"i": "expert", "t": "round", "j": "coordinate"}
 
 
@@ -185,7 +186,7 @@ class _Descent:
         left, right = (self._here(self.formulas.numbers(side)) for side in comparison.args)
         if not (abs(left) < math.inf and abs(right) < math.inf):
             self._note_gaps(comparison)
-            self.doubt = "a side has no value, or none that this precision can hold"
+            self.doubt = NO_VALUE
         return Instance(self.where, comparison, self.path, left, right)
 
     def _note_gaps(self, formula: Term) -> None:

@@ -27,7 +27,7 @@ from regretcheck.proofs.algorithms.equations import (
     Time,
     looks_back,
 )
-from regretcheck.proofs.algorithms.primitives import nearest, nearest_in
+from regretcheck.proofs.algorithms.primitives import centre, nearest, nearest_in
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.exact import exact_value
 from regretcheck.proofs.kernel.terms import INT, REAL, VECTOR, Term, abstract, fresh, total
@@ -102,6 +102,7 @@ class Model:
         values = frame.constants | {
             BEST_REGRET: np.atleast_1d(np.asarray(run.regret, run.arithmetic.dtype)),
             best: table(lambda: run.comparator, 1),
+            centre: table(lambda: array(frame.domain.middle), 1),
             row: table(lambda: array(frame.domain.rows()), 1, 1),
         }
         if run.record is not None:

@@ -6,20 +6,25 @@ enclosure ever decides ⌈log₂(256)/2⌉ or G = 1.
 """
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, reduce
 from typing import Any, cast
 
 import numpy as np
 
+from regretcheck.core.compiler.ceilings import denominator, numerator
 from regretcheck.core.compiler.evaluation.model import Model, Tabulated
+from regretcheck.core.compiler.evaluation.projecting import projected
 from regretcheck.core.compiler.evaluation.rounding import POINT_FLOOR
-from regretcheck.core.numbers.arithmetic import Array, Number, ends
+from regretcheck.core.compiler.primitives import CEILING_TIE
+from regretcheck.core.numbers.arithmetic import Arb, Array, Number, ends
 from regretcheck.proofs import notation
-from regretcheck.proofs.errors import Undecided
+from regretcheck.proofs.algorithms.primitives import nearest, nearest_in
+from regretcheck.proofs.errors import InputError, Undecided
 from regretcheck.proofs.exact import LARGEST_EXACT_POWER, RING, Undefined, exactly
 from regretcheck.proofs.kernel.terms import INT, Sort, Term, coerce, fresh
-from regretcheck.proofs.notation import spine
+from regretcheck.proofs.notation import as_vector, spine
 from regretcheck.proofs.operators import power
 from regretcheck.proofs.setting import D, norm_inf
 from regretcheck.proofs.signs import evident_sign
@@ -90,6 +95,7 @@ class Numbers:
         self.model, self.arithmetic = model, model.arithmetic
         self.known: dict[Term, Value] = dict(model.values)
         self.missing = set(model.incomplete)
+        self._undefined: dict[Term, Undefined] = {}
         self.work = 0  # how many numbers have been computed
         self.screening = screening
         self.known[POINT_FLOOR] = self._point_floor
@@ -97,7 +103,13 @@ class Numbers:
     def __call__(self, term: Term) -> Value:
         if term in self.known and not isinstance(given := self.given(term), Tabulated):
             return given
-        value = self._compute(term)
+        if term in self._undefined:
+            raise self._undefined[term]
+        try:
+            value = self._compute(term)
+        except Undefined as error:
+            self._undefined[term] = error
+            raise
         self.work += np.size(value)
         if term.op == "sum" or np.size(value) <= MOST_KEPT:
             self.known.setdefault(term, value)
@@ -159,9 +171,20 @@ class Numbers:
             return self._power(*arguments)
         if term.op == "max" and term.args[1].op == "neg" and term.args[1].args[0] is term.args[0]:
             return abs(self(term.args[0]))
+        if term.op == "apply" and term.args[0] in (numerator, denominator):
+            return self._part_of_fraction(*term.args)
+        if term.op == "apply" and spine(term)[0] in (nearest, nearest_in):
+            self._project(term.args[0])
+            return self._look_up(term.args[0], [term.args[1]])
         if term.op in ("apply", "symbol"):
             return self._look_up(*spine(term))
-        distinct = {arg: self(arg) for arg in dict.fromkeys(term.args)}
+        try:
+            distinct = {arg: self(arg) for arg in dict.fromkeys(term.args)}
+        except Undefined:  # As on arrays, 0 times an unknown number is 0.
+            factors = map(self._exact_or_none, term.args if term.op == "mul" else ())
+            if any(isinstance(it, Fraction) and it == 0 for it in factors):
+                return Fraction(0)
+            raise
         values = [distinct[arg] for arg in term.args]
         if not any(isinstance(value, np.ndarray) for value in values):
             exact = exactly(term, *values)
@@ -170,22 +193,70 @@ class Numbers:
         _require_room(*values)
         if term.sort == INT and term.op in RING and all(map(is_exact, values)):
             return _whole(term.op, values)
+        if term.op == "ceil":
+            return self._ceiling(term.args[0], self.rounded(values[0]))
         if term.op == "mul":
             return self._product(term, *map(self.rounded, values))
         if term.op == "sqrt" and evident_sign(term.args[0]) is not None:
             return self.arithmetic.root(self.rounded(values[0]))
         return self._approximately(term.op, *map(self.rounded, values))
 
-    def _largest(self, term: Term) -> Array:
-        name = index_for(INT, term.free, *(ends := (coerce(1, INT), notation.d)))
+    def _coordinates(self, vector: Term, free: frozenset[Term]) -> Array:
+        """The vector along the first axis, which none of these variables uses."""
+        name = index_for(INT, free, *(ends := (coerce(1, INT), notation.d)))
         count = len(self.indices(name, *ends))
-        entries = spanning(name, self.rounded(self(instance(term.args[1], name))), count)
+        return spanning(name, self.rounded(self(instance(vector, name))), count)
+
+    def _largest(self, term: Term) -> Array:
+        entries = self._coordinates(term.args[1], term.free)
         return reduce(self.arithmetic.maximum, self.arithmetic.maximum(entries, -entries))
+
+    def _project(self, image: Term) -> None:
+        """Make the projection known, as a vector that a quantifier ranges over is."""
+        if self.model.run is None:
+            raise InputError("a statement about a projection needs a run of its own")
+        if image not in self.known:
+            given = [*spine(image)[1], as_vector(1)][:2]
+            point, weights = (np.moveaxis(self._coordinates(it, image.free), 0, -1) for it in given)
+            domain = self.model.run.script.frame.domain
+            self.known[image] = projected(point, weights, domain, self.arithmetic)
+
+    def _rationals(self, term: Term) -> Array:
+        """The term's values as Fractions, with None where they may be irrational."""
+        if term.op in ("number", "symbol", "variable", "apply", "sum", "ceil") or not term.free:
+            return np.asarray(self._exact_or_none(term), object)
+        as_power = _as_power(term)
+
+        def entry(*parts: Any) -> Fraction | int | None:
+            if None not in parts:
+                with suppress(Undefined):
+                    return _exact_power(*parts) if as_power else exactly(term, *parts)
+            return None
+
+        arguments = as_power or term.args
+        entries = np.frompyfunc(entry, len(arguments), 1)(*map(self._rationals, arguments))
+        return np.asarray(entries, object)
+
+    def _exact_or_none(self, term: Term) -> Value:
+        with suppress(Undefined):
+            return value if is_exact(value := self(term)) else None
+        return None
+
+    def _part_of_fraction(self, part: Term, number: Term) -> Array:
+        """The numerator or the denominator, where both fit the arithmetic."""
+        value, exact = np.broadcast_arrays(self.or_nan(number), self._rationals(number))
+        parts = np.array(value) if part is numerator else self.rounded(np.ones(value.shape, int))
+        for place, entry in np.ndenumerate(exact):
+            if entry is not None:
+                top, bottom = entry.as_integer_ratio()
+                if max(abs(top), bottom).bit_length() <= self.arithmetic.bits:
+                    parts[place] = self.arithmetic.number(top if part is numerator else bottom)
+        return parts
 
     def _power(self, base: Term, exponent: Term) -> Value:
         b, n = self(base), self(exponent)
-        if type(b) is Fraction and type(n) is int and b >= 0 and 0 <= n <= LARGEST_EXACT_POWER:
-            return b**n
+        if type(b) is type(n) is Fraction and (exact := _exact_power(b, n)) is not None:
+            return exact
         b, n = self.rounded(b), self.rounded(n)
         zero, one, unknown = map(self.rounded, (0, 1, math.nan))
         at_zero = np.where(n > 0, zero, np.where(n == 0, one, unknown))
@@ -211,18 +282,18 @@ class Numbers:
                 return number.log(a) / number.log(self.rounded(2))
             case "pow2":
                 return 2**a
-            case "ceil":
-                return self._ceiling(a)
             case "real":
                 return a
         functions: dict[str, Any] = {"exp": number.exp, "ln": number.log, "sqrt": number.sqrt}
         return (functions | {"max": number.maximum, "min": number.minimum})[op](a, *others)
 
-    def _ceiling(self, a: Array) -> Array:
+    def _ceiling(self, argument: Term, a: Array) -> Array:
         """Round up. The result is exact unless an entry is unknown or straddles an integer."""
+        if not isinstance(self.arithmetic, Arb):  # as `primitives.ceil` does
+            a = a - abs(a) * self.rounded(Fraction(2 * CEILING_TIE, 2**self.arithmetic.bits))
         if a.dtype == float:
             return np.ceil(a).astype(int) if (abs(a) < 2**53).all() else np.ceil(a)
-        ceilings = np.asarray(np.frompyfunc(_ceiling, 1, 1)(a))
+        ceilings = np.asarray(np.frompyfunc(_ceiling, 2, 1)(a, self._rationals(argument)))
         if all(type(entry) is int for entry in ceilings.flat):
             return ceilings.view(_Long)
         return self.arithmetic.array(ceilings)
@@ -301,6 +372,12 @@ class Numbers:
 _as_power = cache(power.arguments)
 
 
+def _exact_power(base: Fraction, exponent: Fraction) -> Fraction | None:
+    is_whole = exponent.denominator == 1 and abs(exponent) <= LARGEST_EXACT_POWER
+    has_value = base > 0 or (base == 0 and exponent >= 0)
+    return base ** int(exponent) if is_whole and has_value else None
+
+
 def _require_room(*values: Value) -> None:
     if math.prod(map(np.size, values)) > LARGEST_ARRAY < np.broadcast(*values).size:
         raise Undecided(_TOO_LARGE)
@@ -314,7 +391,9 @@ def _whole(op: str, values: list[Value]) -> Array:
     return cast(Array, result if fits else result.view(_Long))
 
 
-def _ceiling(number: Number) -> int | float:
+def _ceiling(number: Number, exact: Fraction | None) -> int | float:
+    if exact is not None:
+        return math.ceil(exact)
     if not abs(number) < 2**LARGEST_EXACT_POWER:
         return math.nan
     if abs(number) < 0.5:  # Its ends may be too small to write out.
