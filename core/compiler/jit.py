@@ -21,7 +21,7 @@ _OPTIONS = {
 
 # Taken at import, so that it describes the code in memory even if the files change later.
 _SOURCES = [
-    *sorted(Path(__file__).parent.glob("*.py")),
+    *sorted(Path(__file__).parent.rglob("*.py")),
     *sorted(Path(__file__).parents[1].glob("games/*.py")),
     Path(__file__).parents[1] / "runs/lanes.py",
 ]
@@ -46,6 +46,12 @@ def inlined(function: Function) -> Function:
     return function
 
 
+def apart(function: Function) -> Function:
+    """A kernel whose arithmetic must be done as it is written, since the order keeps the digits."""
+    _unregistered.append((function, function, "apart"))
+    return function
+
+
 def overlapping(function: Function) -> Function:
     """A kernel whose arguments may overlap."""
     _unregistered.append((function, function, "overlapping"))
@@ -56,6 +62,8 @@ def on_floats(replacement: Callable[..., Any]) -> Callable[[Function], Function]
     """Let compiled code call `replacement` wherever it names the decorated function."""
 
     def register(function: Function) -> Function:
+        # numba tells lambdas apart by the order of compiling, which differs between processes.
+        replacement.__qualname__ = f"{function.__name__}_on_floats"
         _unregistered.append((function, replacement, "inlined"))
         return function
 
@@ -120,6 +128,8 @@ def _register() -> None:
         function, body, kind = _unregistered.pop()
         compiler = Compiler if kind == "overlapping" else Restricted
         options = {**_OPTIONS, "forceinline": kind == "inlined", "pipeline_class": compiler}
+        if kind == "apart":
+            options["fastmath"] = False
         overload(function, jit_options=options, strict=False)(_always(body))
 
 

@@ -103,6 +103,9 @@ def compiled_source(source: str, *given: tuple[str, Any]) -> Callable[..., Calla
     vars(module).update(given, nan=math.nan)
     exec(compile(source, path, "exec"), vars(module))
     for step in {"start", "update", "quick_update"} & vars(module).keys():
+        # A loop's symbol in machine code has the name and the address of the step that it takes.
+        # Forked processes share addresses, so the name must tell the steps apart.
+        vars(module)[step].__qualname__ = step + name
         inlined(vars(module)[step])
 
     @cache

@@ -56,3 +56,35 @@ def test_an_install_that_cannot_be_written_to_still_works(kernels, tmp_path):
     assert project(kernels, **home) == (0.6, False)
     assert project(kernels, **home) == (0.6, True)
     assert project(kernels, XDG_CACHE_HOME=str(kernels / "__pycache__")) == (0.6, False)
+
+
+FORKS = """
+import os, sys
+from regretcheck import Box, Game, Loss, play
+from regretcheck.notation import *
+
+losses = [Loss(0, slope) for slope in ([1, 0], ["-1/2", 1], [0, "-1/2"])] * 10
+game = Game(Box([-1, -1], [1, 1]), G=2, D=3, lam=0, losses=losses)
+algorithms = [Algorithm(name) for name in "abc"]
+for power, algorithm in enumerate(algorithms, 1):
+    algorithm.define(x(t + 1), project(x(t) - D / G * g(t) / t**power))
+for algorithm in algorithms:
+    if sys.argv[1] == "plain":
+        print(play(game, algorithm).regret)
+    elif os.fork():
+        os.wait()
+    else:
+        print(play(game, algorithm).regret, flush=True)
+        os._exit(0)
+"""
+
+
+@pytest.mark.full
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_code_that_forked_processes_cached_is_run_for_its_own_algorithm(tmp_path):
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    forked, plain = (
+        subprocess.check_output([sys.executable, "-c", FORKS, manner], env=environment).split()
+        for manner in ("fork", "plain")
+    )
+    assert forked == plain and len({*plain}) == 3
