@@ -47,10 +47,10 @@ def onto_ball(x: Array, A: Array, rows: Array, workspace: Array) -> None:
         solve(U, y, d)
         norm = root(dot(y, y))
         for j in range(d):
-            w[j] = y[j]
+            w[j] = y[j] / norm  # so that a far point cannot overflow
         solve(U, w, d)
         excess = norm / radius - 1
-        better = mu + excess * norm * norm / dot(y, w)
+        better = mu + excess * (norm / dot(y, w))
         if not (excess > 4 * roundoff(mu) and better > mu):
             break
         mu = better

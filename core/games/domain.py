@@ -140,11 +140,13 @@ class Domain(ABC):
             workspace, in_matrix = np.empty((self.dimension + 4, self.dimension)), self._in_matrix
             compiled(in_matrix)(nearest, self._matrix(weights), rows, workspace)
             return nearest
+        metric = np.ones(self.dimension) if weights is None else self._vector(weights)
+        if weights is not None and not 0 <= metric.min() <= metric.max() < math.inf:
+            if np.isnan(nearest).any():  # The fault lies earlier, and the caller's check names it.
+                return np.full(self.dimension, math.nan)
+            raise InputError("the weights of a projection must be finite, and must not be negative")
         if kernel is None:
             return cast(Array, np.minimum(np.maximum(nearest, rows[0]), rows[1]))
-        metric = np.ones(self.dimension) if weights is None else self._vector(weights)
-        if metric.min() < 0:
-            raise InputError("the weights of a projection must not be negative")
         compiled(kernel)(nearest, metric / (metric.max() or 1), rows, np.empty(self.dimension))
         return nearest
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regretcheck.core.compiler.cholesky import dot, solve
-from regretcheck.core.compiler.jit import inlined, kernel
+from regretcheck.core.compiler.jit import apart, inlined, kernel
 from regretcheck.core.compiler.newton import best_move
 from regretcheck.core.compiler.primitives import maximum, midpoint, minimum, roundoff, up_to
 from regretcheck.core.games.box import Boxes
@@ -171,53 +171,61 @@ def project_onto_simplex(point: Array, a: Array, rows: Array, spare: Array) -> N
 
 
 @kernel
-def _fill(z: Array, a: Array, ease: Array, total: Number, weightless: bool) -> None:
+def _fill(z: Array, a: Array, is_active: Array, total: Number, weightless: bool) -> None:
     """For the weighted coordinates or the others: zⱼ ← max(zⱼ − μ/aⱼ, 0), where these sum to total.
 
-    A first pass takes off the bulk of μ, so that a far point loses no digits. The level of any set
-    of coordinates is a lower bound on μ, and its overshoot bounds how much more μ can be.
+    This is Michelot's method, which drops the coordinates that end below 0 until none does. It
+    measures μ from the value at which the lightest active coordinate is 0, in units of that one's
+    weight. So nothing large cancels, however unequal the weights are.
     """
     zero = 0 * midpoint(total)
-    for is_final in (False, True):
+    for j in range(len(z)):
+        is_active[j] = zero + 1 if (a[j] == 0) == weightless else zero
+    while True:
+        lightest, count = -1, 0
         for j in range(len(z)):
-            ease[j] = _ease(a[j], weightless, zero)
-        level, overshoot, heaviest = _level(z, ease, total), zero, zero
+            if is_active[j] > 0:
+                count += 1
+                if lightest < 0 or midpoint(a[j]) < midpoint(a[lightest]):
+                    lightest = j
+        anchor, unit = midpoint(z[lightest]), midpoint(a[lightest])
+        excess, slope = -total, zero
         for j in range(len(z)):
-            if (a[j] == 0) == weightless:
-                step = _ease(a[j], weightless, zero)
-                z[j] -= (level if is_final else midpoint(level)) * step
-                overshoot += maximum(z[j] if ease[j] == 0 else -z[j], zero)
-                heaviest = maximum(heaviest, 1 / step)
-    doubt = up_to(overshoot * heaviest)
+            if is_active[j] > 0:
+                ease = _ease(a[j], unit, weightless)
+                excess, slope = excess + _lowered(z[j], anchor, ease), slope + ease
+        level, left = excess / slope, count
+        for j in range(len(z)):
+            if is_active[j] > 0 and left > 1:
+                ease = _ease(a[j], unit, weightless)
+                if midpoint(_lowered(z[j], anchor, ease) - level * ease) < 0:
+                    is_active[j], left = zero, left - 1
+        if left == count:
+            break
+    # A ball may leave the active set in doubt. No set's μ is too large, so the true point is below
+    # this one in each coordinate, and by no more than this one's sum is too large.
+    overshoot = zero
     for j in range(len(z)):
         if (a[j] == 0) == weightless:
-            z[j] = maximum(z[j] - doubt * _ease(a[j], weightless, zero), zero)
+            ease = _ease(a[j], unit, weightless)
+            z[j] = _lowered(z[j], anchor, ease) - level * ease
+            overshoot += maximum(-z[j] if is_active[j] > 0 else z[j], zero)
+    for j in range(len(z)):
+        if is_active[j] > 0:
+            z[j] = maximum(z[j] - up_to(overshoot), zero)
+        elif (a[j] == 0) == weightless:
+            z[j] = up_to(maximum(z[j], zero))
 
 
 @inlined
-def _ease(weight: Number, weightless: bool, zero: Number) -> Number:
-    return zero if (weight == 0) != weightless else zero + 1 if weightless else 1 / weight
+def _ease(weight: Number, unit: Number, weightless: bool) -> Number:
+    """How far a coordinate moves when the lightest one moves by 1."""
+    return 1 + unit if weightless else unit / weight
 
 
-@inlined
-def _is_active(ease: Number) -> bool:
-    return not (ease == 0)  # noqa: SIM201 (on a ball, != is true only where it is certain)
-
-
-@kernel
-def _level(z: Array, ease: Array, total: Number) -> Number:
-    """Michelot's method. It sets `ease` to 0 for the coordinates that end at 0."""
-    while True:
-        excess, slope, count, dropped = -total, 0 * midpoint(total), 0, 0
-        for j in range(len(z)):
-            if _is_active(ease[j]):
-                excess, slope, count = excess + z[j], slope + ease[j], count + 1
-        level = excess / slope
-        for j in range(len(z)):
-            if _is_active(ease[j]) and midpoint(z[j] - level * ease[j]) < 0 and dropped < count - 1:
-                ease[j], dropped = 0 * midpoint(ease[j]), dropped + 1
-        if not dropped:
-            return level
+@apart
+def _lowered(z: Number, anchor: Number, ease: Number) -> Number:
+    return z - anchor * ease
 
 
 @kernel
@@ -235,10 +243,18 @@ def onto_simplex(x: Array, A: Array, rows: Array, workspace: Array) -> None:
             normal[n] = 1 + 0 * x[0]
         solve(U, normal, free)
         tilt = _sum(move, free) / _sum(normal, free)  # the multiplier of Σx
+        # The coordinate that moves most easily takes up the rest, since its own terms may cancel.
+        lightest, rest = 0, 0 * tilt
+        for n in range(free):
+            lightest = n if normal[n] > normal[lightest] else lightest
+        for n in range(free):
+            if n != lightest:
+                move[n] -= tilt * normal[n]
+                rest -= move[n]
+        move[lightest] = rest
         share, blocked, n = 1 + 0 * tilt, -1, 0
         for j in range(d):
             if held[j] == 0:
-                move[n] -= tilt * normal[n]
                 if x[j] + share * move[n] < lower[j] and free > 1:
                     share, blocked = (lower[j] - x[j]) / move[n], j
                 n += 1
