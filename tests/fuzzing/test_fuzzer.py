@@ -1,0 +1,122 @@
+"""Random algorithms run as their equations say, and meet the hypotheses derived from them."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from regretcheck.core.compiler import lowering, primitives, program
+from regretcheck.core.compiler.evaluation import model
+from regretcheck.core.learners import runner
+from regretcheck.notation import GAME, Algorithm, exp, g, ln, x
+from regretcheck.proofs import operators
+from regretcheck.proofs.algorithms import algorithm
+from regretcheck.proofs.algorithms.equations import PLAY
+from regretcheck.proofs.algorithms.plan import NEAREST_TO_ZERO
+from regretcheck.proofs.algorithms.primitives import averaged
+from regretcheck.proofs.kernel.terms import coerce
+from regretcheck.proofs.notation import as_vector, i, j
+from regretcheck.proofs.notation import replace as replaced
+from regretcheck.proofs.setting import projects
+from tests.fuzzing.fuzzer import Finding, fuzz
+
+SEEDS = 40
+
+
+@pytest.mark.one_in(75)
+@pytest.mark.parametrize("first", range(0, 150 * SEEDS, SEEDS))
+def test_the_fuzzer_finds_nothing(first):
+    games = Counter()
+    for seed in range(first, first + SEEDS):
+        games += fuzz(seed, compiles=seed == first)
+    assert games["plain"] + games["fragile"] >= SEEDS / 2 and games["stopped"]
+
+
+def every_base_is_inherited(patch):
+    patch(Algorithm, "_inherited", lambda self, _: self._base.theory if self._base else GAME)
+
+
+def any_first_value_of_x_is_taken_for_x_1(patch):
+    def guessing(equations, early, derive=algorithm.hypotheses_of):
+        yield from derive(equations, early)
+        if any(it.sequence == PLAY and it.right is NEAREST_TO_ZERO for it in equations):
+            yield "x-nearest-to-zero", projects(as_vector(0), None, x(1))
+
+    patch(algorithm, "hypotheses_of", guessing)
+
+
+def the_centre_replaces_every_projection_of_zero(patch):
+    def fill(self, plainly=runner.Runner._fill):
+        if self.algorithm.from_centre:
+            self.frame = replace(self.frame, first=self.frame.domain.middle)
+        plainly(self)
+
+    patch(runner.Runner, "_fill", fill)
+
+
+def the_gradient_has_the_sign_of_its_first_value(patch):
+    def signs(it, inferred=lowering._signs):
+        looks_back = any(one.sequence.symbol is g for one in it.plan.start)
+        return inferred(it) | {(g, 0)} if looks_back else inferred(it)
+
+    patch(lowering, "_signs", signs)
+
+
+def a_real_power_goes_through_the_logarithm(patch):
+    def raised(base, exponent, properly=operators.raised):
+        is_whole = getattr(exponent, "sort", "int") == "int"
+        return properly(base, exponent) if is_whole else exp(coerce(exponent) * ln(base))
+
+    patch(operators, "raised", raised)
+
+
+def a_ceiling_takes_a_rounded_product(patch):
+    patch(lowering, "with_one_division", lambda value: value)
+    patch(primitives, "CEILING_TIE", 0)
+
+
+def an_average_with_no_weight_lies_in_C(patch):
+    def lies_in_C(self, right, properly=lowering._Lowering._lies_in_C):
+        parts = averaged(right)
+        return properly(self, parts[0] if parts else right)
+
+    patch(lowering._Lowering, "_lies_in_C", lies_in_C)
+
+
+def weights_for_each_coordinate_make_an_average(patch):
+    def recognised(term):
+        if averaged(replaced(term, j, coerce(1, "int"))):
+            return term.args[0].args[2](i).args[::-1]
+        return None
+
+    patch(lowering, "averaged", recognised)
+
+
+# Each with the first seed that finds it.
+FAULTS = {
+    every_base_is_inherited: 0,
+    any_first_value_of_x_is_taken_for_x_1: 13,
+    the_centre_replaces_every_projection_of_zero: 45,
+    the_gradient_has_the_sign_of_its_first_value: 52,
+    a_real_power_goes_through_the_logarithm: 0,
+    a_ceiling_takes_a_rounded_product: 43,
+    an_average_with_no_weight_lies_in_C: 10,
+    weights_for_each_coordinate_make_an_average: 414,
+}
+
+
+def forget_programs():
+    """A program that was generated with a fault must serve no other test, nor the reverse."""
+    for cache in program.program_of, program._lowered, model._defined_by:
+        cache.cache_clear()
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda it: it.__name__)
+def test_it_finds_a_fault_that_is_put_in(fault, monkeypatch, request):
+    forget_programs()
+    request.addfinalizer(forget_programs)
+    with monkeypatch.context() as patch, pytest.raises(Finding):
+        fault(patch.setattr)
+        fuzz(FAULTS[fault])
+    forget_programs()
+    assert fuzz(FAULTS[fault])
