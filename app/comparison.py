@@ -1,9 +1,10 @@
 """Several learners on one game or data set, for `regretcheck compare` and for Python."""
 
 import math
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from os import PathLike
@@ -35,6 +36,7 @@ from regretcheck.core.runs.run import Deferred, Run
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import InputError, Undecided
+from regretcheck.proofs.prose import told_apart
 
 # Work is the rounds times the numbers in a learner's points and matrices. A unit takes 1 to 5 ns.
 MATRIX_WORK = 10**9  # past this, a full-matrix learner plays only if it is asked for by name
@@ -112,13 +114,14 @@ def compare(
     subject = _subject(source, choices, ridge, radius)
     course = _course(subject)
     standings, left_out = [], {}
-    for place, factory in enumerate(factories):
-        name, report = learner_name(factory), _part(progress, place, len(factories))
+    names = told_apart(map(learner_name, factories))
+    for place, (name, factory) in enumerate(zip(names, factories, strict=True)):
+        report = _part(progress, place, len(factories))
         try:
             if reason := _obstacle(course, factory, bool(asked)):
                 left_out[name] = reason
             else:
-                standings.append(_standing(subject, course, factory, report))
+                standings.append(replace(_standing(subject, course, factory, report), name=name))
         except Misbehaved as fault:
             raise Misbehaved(fault.round, f"{name} {fault.cause}") from fault
         except Unfit as refusal:
@@ -156,8 +159,9 @@ def _subject(
 def _is_game_file(path: Path) -> bool:
     if path.exists() and not path.is_file():  # a pipe would lose what each reading takes from it
         raise InputError(f"{path} is not an ordinary file")
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return path.suffix.lower() == ".json" or file.read(4096).lstrip().startswith("{")
+    with path.open("rb") as file:
+        start = file.read(4096).removeprefix(BOM_UTF8)
+    return path.suffix.lower() == ".json" or start.lstrip().startswith(b"{")
 
 
 def _course(subject: Game | Regression) -> Course:

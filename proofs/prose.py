@@ -1,5 +1,6 @@
 """Sentences with formulas and references in them, for the terminal, the page and LaTeX alike."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
@@ -72,6 +73,16 @@ def _reference(fact: int | str) -> str:
 
 def joined(items: Iterable[Prose], separator: str) -> Prose:
     return [part for item in items for part in (separator, *item)][1:]
+
+
+def told_apart(names: Iterable[str]) -> list[str]:
+    """The names, with "(2)" after the second of its kind, and so on."""
+    seen = Counter[str]()
+    labels = []
+    for name in names:
+        seen[name] += 1
+        labels.append(f"{name} ({seen[name]})" if seen[name] > 1 else name)
+    return labels
 
 
 def listed(items: Iterable[Prose]) -> Prose:

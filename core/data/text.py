@@ -14,6 +14,10 @@ from regretcheck.proofs.errors import InputError
 
 LONGEST_LINE = 10**7
 MOST_CHARACTERS = 2 * 10**9  # A small archive can unpack to any size.
+_NOT_UTF_8 = (
+    "this is not UTF-8 text. Save it as CSV in UTF-8. "
+    "The name of a compressed file must end in .gz, .bz2, .xz or .zip"
+)
 
 
 @contextmanager
@@ -22,9 +26,12 @@ def opened(path: Path) -> Iterator[TextIO]:
         if path.suffix.lower() == ".zip":
             _check_archive(path)
         with LocalFileSystem().open(
-            str(path.absolute()), "rt", compression="infer", encoding="utf-8-sig", errors="replace"
+            str(path.absolute()), "rt", compression="infer", encoding="utf-8-sig"
         ) as file:
             yield file
+    except UnicodeDecodeError as error:
+        byte = error.object[error.start]
+        raise InputError(f"it has the byte 0x{byte:02X}, so {_NOT_UTF_8}") from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, BadZipFile, RuntimeError) as error:
         raise InputError(f"cannot read it: {getattr(error, 'strerror', '') or error}") from None
 
@@ -35,10 +42,7 @@ def numbered_lines(path: Path, start: int = 1) -> Iterator[tuple[int, str]]:
         size = 0
         for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
             if "\0" in line:
-                raise InputError(
-                    "this is not UTF-8 text. Save it as CSV in UTF-8. "
-                    "The name of a compressed file must end in .gz, .bz2, .xz or .zip"
-                )
+                raise InputError(_NOT_UTF_8)
             if len(line) == LONGEST_LINE:
                 raise InputError(f"line {number} is longer than {LONGEST_LINE:,} characters")
             if (size := size + len(line)) > MOST_CHARACTERS:

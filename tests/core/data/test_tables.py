@@ -50,7 +50,7 @@ SAVED_AS = {
     "numpy.savetxt": "# " + CLEAN.replace(",", " "),
     "ARFF": "% years 1951, 1985\n@RELATION r\n@attribute a real\n@ATTRIBUTE 'b' numeric\n"
     "@attribute\tc real\n\n@data\n% 1, 2, 3\n0.5, -1, 1234.5\n  %\n1e-05,2,3 % last\n",
-    "a title in Latin-1": ("Größe\n" + CLEAN).encode("latin-1"),
+    "a title in UTF-8": "Größe\n" + CLEAN,
 }
 
 
@@ -112,6 +112,8 @@ def test_nan_is_read_on_request(read):
         ("a,b\nm,kg\n1,2\n", "lines 1 and 2 both look like the header"),
         ('"a" "b"\n"4" 5 6\n', "line 1 names 2 columns, but rows have 3"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
+        (("Größe\n" + CLEAN).encode("latin-1"), "the byte 0xF6, so this is not UTF-8"),
+        (("a,b\n" + "1,2\n" * 10**5 + "1,да\n").encode("cp1251"), "0xE4, so this is not UTF-8"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(read, content, message):
