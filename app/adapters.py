@@ -18,6 +18,7 @@ import numpy as np
 
 from regretcheck.core.games.game import Problem
 from regretcheck.core.numbers.arithmetic import Array
+from regretcheck.proofs.errors import InputError
 
 Step = Callable[[Array, Array], Array]  # from a point and its gradient to the next point
 
@@ -59,14 +60,24 @@ def from_torch(optimiser: type, projects: bool = True, **options: Any) -> Adapte
 
 def from_optax(transformation: Any, projects: bool = True, **options: Any) -> Adapter:
     """A gradient transformation, or a function such as `optax.adam` with its options."""
+    _refuse_unused(options, is_built=not callable(transformation))
     name = getattr(transformation, "__name__", "optax")
     return Adapter(name, partial(_OptaxStep, transformation), options, projects)
 
 
 def from_river(optimiser: Any, projects: bool = True, **options: Any) -> Adapter:
     """An optimiser of `river.optim`, or its class with its options."""
+    _refuse_unused(options, is_built=not isinstance(optimiser, type))
     name = getattr(optimiser, "__name__", type(optimiser).__name__)
     return Adapter(name, partial(_RiverStep, optimiser), options, projects)
+
+
+def _refuse_unused(options: dict[str, Any], is_built: bool) -> None:
+    if options and is_built:
+        raise InputError(
+            f"the optimiser is built already, so it cannot take {', '.join(options)}: "
+            "pass its class or function, with all its options"
+        )
 
 
 class _TorchStep:
@@ -113,4 +124,6 @@ class _RiverStep:
 
     def __call__(self, point: Array, gradient: Array) -> Array:
         weights, slopes = (dict(enumerate(it.tolist())) for it in (point, gradient))
-        return np.array([*self._optimiser.step(weights, slopes).values()])
+        # river's models predict at the point to which the optimiser looks ahead.
+        ahead = self._optimiser.look_ahead(dict(self._optimiser.step(weights, slopes)))
+        return np.array([*ahead.values()])

@@ -40,6 +40,7 @@ from regretcheck.property_tests.conformance.tolerance import (
 )
 
 _VARIED_ROUNDS = 256
+_EARLY_ROUNDS, _MANY_COORDINATES = 6, 16
 _BOUND_SLACK = 1e-3
 _NO_REFERENCE = Skipped(NO_REFERENCE)
 
@@ -118,7 +119,34 @@ def feasible(played: Played) -> Outcome:
 def agrees(played: Played) -> Outcome:
     if not played.standard.learner:
         return _NO_REFERENCE
-    return _outcome(played.compare(played.yardstick), "the reference has")
+    outcome = _outcome(played.compare(played.yardstick), "the reference has")
+    if played.standard.precision.slack and not isinstance(outcome, Fault):
+        return wrong_steps(played) or outcome
+    return outcome
+
+
+def wrong_steps(played: Played) -> Fault | None:
+    """A fault that no tolerance excuses: the first error is the same share of the step in each of
+    many coordinates. A solver's error is noise, or a pull towards the middle, and is not that.
+    """
+    game, standard, early = played.case.game, played.standard, played.first(_EARLY_ROUNDS)
+    if game.dimension < _MANY_COORDINATES:
+        return None
+    strict = early.against(standard.reference, Precision.named(standard.precision.name))
+    if not (at := early.compare(strict).departure) or at.round == 1:
+        return None
+    before, after = strict.expected[at.round - 2 : at.round, 0]
+    with np.errstate(all="ignore"):
+        shares = (early.transcript.plays[at.round - 1] - after) / (after - before)
+    share = float(np.median(shares))
+    is_inward = (after - before) * (FLOAT64.array(game.domain.middle) - before) > 0
+    if not (np.all(abs(shares - share) < abs(share) / 2) and 1 / 4 < is_inward.mean() < 3 / 4):
+        return None
+    message = (
+        f"round {at.round}: its step is {100 * abs(share):.2g}% too "
+        f"{'long' if share > 0 else 'short'} in every coordinate, which no solver's error explains"
+    )
+    return Fault(message, at.round, at.coordinate, None, at.expected, at.actual)
 
 
 def experts(played: Played) -> Outcome:

@@ -11,7 +11,7 @@ import numpy as np
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.proofs.catalogue import LEARNERS
 from regretcheck.proofs.errors import InputError
-from regretcheck.property_tests.conformance.checks import Played, agree, feasible
+from regretcheck.property_tests.conformance.checks import Played, agree, feasible, wrong_steps
 from regretcheck.property_tests.conformance.constants import Subject, fitted
 from regretcheck.property_tests.conformance.misreadings import misreadings
 from regretcheck.property_tests.conformance.mutations import mutants
@@ -83,6 +83,8 @@ def mistakes(evidence: Evidence) -> list[str]:
 def lack_of_digits(evidence: Evidence, others: Sequence[Played]) -> list[str]:
     """Advice, if low precision explains the plays. Unlike a small fault, it shows in most games."""
     true, precision, single = evidence.reference, evidence.precision, PRECISIONS["float32"]
+    if any(map(wrong_steps, others)):
+        return []
     departing = sum(bool(it.departure) for it in evidence.others)
     is_common = 2 * departing >= len(evidence.others)
     in_single = (

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from fractions import Fraction
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from regretcheck.core.games.game import Game
+from regretcheck.core.games.box import Box
+from regretcheck.core.games.game import Game, Loss
 from regretcheck.core.games.gamefile import load_game
 from regretcheck.core.games.kinds import KINDS, USUAL, Kind
 from regretcheck.core.games.schedule import Schedule
@@ -216,7 +218,8 @@ class Catalogue:
             if kind not in USUAL
             for name, purpose, recipe in on_balls
         ]
-        return self.general() + [self.case(*entry) for entry in _SHORT + copies + _sweeps()]
+        made = [self.case(*entry) for entry in _SHORT + copies + _sweeps()]
+        return self.general() + made + ([_small_steps()] if Box in self.kinds else [])
 
     def long(self) -> list[Case]:
         return [self.case(*entry) for entry in _LONG]
@@ -245,6 +248,15 @@ class Catalogue:
         if not KINDS[recipe.shape].scalable:  # In one dimension it would be a single point.
             recipe = replace(recipe, dimension=max(recipe.dimension, 2))
         return _make(name, purpose, recipe, self.seed)
+
+
+@cache
+def _small_steps() -> Case:
+    """From 0, half the coordinates move towards the middle of the box, and half away from it."""
+    slope = [Fraction((-1) ** j * (200 + j), 10**5) for j in range(32)]
+    lam = Fraction(1, 10**4)
+    game = Game(Box([-1] * 32, [3] * 32), 1, 24, lam, losses=[Loss(lam, slope, 6)])
+    return Case("small-steps", "steps of a wrong length, which a tolerance would hide", game, 6)
 
 
 @lru_cache(512)

@@ -42,6 +42,21 @@ def test_a_projection_from_a_solver_needs_a_tolerance_which_hides_no_real_fault(
     assert not sit(public.OwnStep, "ogd", Catalogue.short, tolerance=1e-9).passed
 
 
+def test_steps_of_a_wrong_length_get_no_tolerance_and_pass_under_none():
+    report = sit(public.NearlyOgd, "ogd", Catalogue.short, tolerance=1e-4)
+    assert "0.001% too long in every coordinate" in report.check("agrees").detail
+    assert sit(public.WithABarrier, "ogd", Catalogue.short, tolerance=1e-8).passed
+
+
+def test_nor_is_a_tolerance_advised_for_them():
+    class Stale(public.Ogd):
+        def update(self, gradient):
+            super().update((1 + 1e-6 / (self.t + 2) ** 3) * gradient)
+
+    report = check_learner(Stale, "ogd", fail_fast=True)
+    assert report.verdict == "failed" and "--tolerance" not in str(report)
+
+
 @pytest.mark.full
 def test_a_learner_can_project_in_a_full_matrix():
     assert sit(public.Newton, "ons:beta=4,eps=0.5", Catalogue.general).passed

@@ -1,8 +1,18 @@
 import subprocess
 
+import numpy as np
 import pytest
 
-from regretcheck import check_learner, check_program, from_optax
+from regretcheck import (
+    Box,
+    Game,
+    InputError,
+    Loss,
+    check_learner,
+    check_program,
+    from_optax,
+    from_river,
+)
 from tests.property_tests.conformance.running import EXAMPLES
 
 pytestmark = pytest.mark.outside
@@ -71,3 +81,16 @@ def test_the_constants_of_a_library_are_found_after_the_caller_has_used_jax():
     jax.numpy.ones(3).sum().block_until_ready()
     report = check_learner(from_optax(optax.adam(1e-3)), "adam", fail_fast=True, timeout=60)
     assert report.passes_with == "--as adam:decay=0,eps=1e-8,step=1e-3"
+
+
+@pytest.mark.outside
+def test_rivers_nesterov_plays_the_point_that_it_looks_ahead_to():
+    import river.optim
+
+    nesterov = from_river(river.optim.NesterovMomentum(lr=0.1, rho=0.9))
+    learner = nesterov(Game(Box([-9], [9]), 1, 18, 0, losses=[Loss(0, [1], 2)]).problem)
+    for expected in -0.1 - 0.9 * 0.1, -0.29 - 0.9 * 0.19:
+        learner.update(np.ones(1))
+        assert learner.predict() == pytest.approx([expected])
+    with pytest.raises(InputError, match="cannot take lr"):
+        from_river(river.optim.SGD(0.01), lr=0.5)

@@ -87,6 +87,21 @@ class WithASolver(Ogd):
         self.x = self.x + 1e-9 * np.sin(self.t + np.arange(len(gradient)))
 
 
+class WithABarrier(Ogd):
+    """Its projection is pulled a little towards the middle, as an interior-point method's is."""
+
+    def update(self, gradient):
+        super().update(gradient)
+        self.x = self.x + 1e-9 * (np.array(self.problem.domain.middle, float) - self.x)
+
+
+class NearlyOgd(Ogd):
+    """Its gradients are a hundred-thousandth too long."""
+
+    def update(self, gradient):
+        super().update(1.00001 * gradient)
+
+
 class Newton(Ogd):
     def __init__(self, problem):
         super().__init__(problem)
