@@ -17,7 +17,7 @@ from regretcheck.core.games.game import Game, Problem
 from regretcheck.core.learners.faults import Misbehaved
 from regretcheck.core.learners.referee import DOUBLE
 from regretcheck.core.learners.stepwise import Factory
-from regretcheck.core.numbers.arithmetic import Arb, Array
+from regretcheck.core.numbers.arithmetic import FLOAT64, Arb, Array
 from regretcheck.core.numbers.precision import with_rising_precision
 from regretcheck.core.progress import Progress
 from regretcheck.core.runs.run import Run
@@ -29,6 +29,7 @@ from regretcheck.proofs.notation import substituted
 TIE_ATTEMPTS = 4  # no precision separates two equal sides, so stop well short of the budget
 TWINS = 2
 JUDGING_BITS = 128
+UNCOMPILED = 4096  # rounds times coordinates that Arb plays sooner than floats are compiled
 
 
 def certify(target: Target, game: Game, progress: Progress | None = None) -> Replay:
@@ -88,7 +89,8 @@ def why_outside(target: Target, game: Game) -> str:
         player = target.player(game)
         values = player.parameter_values if isinstance(player, Algorithm) else {}
         stand_in = Target(substituted(target.conditional, values), LEARNERS[STAND_IN])
-        if (assessment := stand_in.assess(game)).outcome == "inapplicable":
+        arithmetic = Arb(JUDGING_BITS) if game.horizon * game.dimension <= UNCOMPILED else FLOAT64
+        if (assessment := stand_in.assess(game, arithmetic)).outcome == "inapplicable":
             return assessment.reason
     return ""
 

@@ -107,13 +107,11 @@ def _trials(
 
 
 def _games(claim: Claim, hypotheses: Hypotheses, kinds: tuple[Kind, ...]) -> Iterator[Game]:
-    """Random games with short constants, which meet a hypothesis such as GD = 1 now and then."""
     rng, pins = np.random.default_rng(0), Pins(kinds=kinds)
     with suppress(InputError):  # Equations that no game meets fix nothing.
         pins = Pins.of(statement=hypotheses.imply(claim.formula), kinds=kinds)
     for longest, count in STAGES:
         for n in range(count):
             plan = draw_genes(rng, draw_shape(rng, replace(pins, longest=longest)), 1, pins)
-            digits = Digits(3, {"G": n % 2, "D": n % 2, "delta": n % 2, "lam": 2})
             with suppress(InputError):
-                yield exact_game(plan, decode(plan, pins), pins, digits)
+                yield exact_game(plan, decode(plan, pins), pins, Digits.short(n))

@@ -134,8 +134,9 @@ class Replay:
         """A violation's two sides, joined by the relation that really holds between them."""
         case = self.assessment and self.assessment.case
         assert case
-        relation = " ≠ " if " = " in case.comparison else " > "
-        return relation.join(telling_digits(case.left, case.right, digits))
+        left, right = telling_digits(case.left, case.right, digits)
+        relation = "≠" if case.formula.op == "eq" else "≥" if left == right else ">"
+        return f"{left} {relation} {right}"
 
     @property
     def subject(self) -> str:

@@ -20,7 +20,9 @@ from regretcheck.commands.test import test
 from regretcheck.commands.vectors import vectors
 from regretcheck.commands.verify import verify
 from regretcheck.core.learners.faults import Misbehaved
-from regretcheck.proofs.errors import InputError, Undecided
+from regretcheck.proofs.errors import InputError, Undecided, Unsound
+
+_OUR_FAULT = "a fault in regretcheck, and no finding"
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(verify)
@@ -77,10 +79,12 @@ def _explain(error: BaseException) -> Exit:
             return _say(Exit.FINDING, "misbehaved", str(error), round=error.round)
         case Undecided():
             return _say(Exit.UNDECIDED, "undecided", str(error))
+        case Unsound():
+            return _say(Exit.INTERNAL_ERROR, "error", f"{_OUR_FAULT}: {error}")
         case MemoryError():
             return _say(Exit.UNDECIDED, "undecided", "the memory ran out")
     traceback.print_exc()
-    return _say(Exit.INTERNAL_ERROR, "error", f"a fault in regretcheck, and no finding: {error!r}")
+    return _say(Exit.INTERNAL_ERROR, "error", f"{_OUR_FAULT}: {error!r}")
 
 
 def _say(code: Exit, kind: str, message: str, **details: object) -> Exit:

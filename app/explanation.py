@@ -17,11 +17,11 @@ from regretcheck.core.learners.loading import (
 )
 from regretcheck.core.progress import Progress
 from regretcheck.description import Description, describe, sections
-from regretcheck.findings import Finding
+from regretcheck.findings import UNSETTLED, Finding
 from regretcheck.ledger import DEFAULT_BUDGET, Ledger, on_game
 from regretcheck.proofs.algorithms.algorithm import Algorithm
 from regretcheck.proofs.analysis import NUMBERS
-from regretcheck.proofs.catalogue import CLAIMS, PAPER, claim_key
+from regretcheck.proofs.catalogue import CLAIMS, PAPER, claim_key, claims_beside
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.finder.accounts import told
@@ -89,8 +89,8 @@ class Explanation:
     def __str__(self) -> str:
         claim, finding = self.finding.claim, self.finding
         contents = {
-            claim.id + f": {claim.title}" * bool(claim.title): [finding.headline],
-            "Why": [finding.reason] * (finding.verdict in ("undecided", "ambiguous")),
+            claim.id + f": {claim.title}" * bool(claim.title): [finding.headline, *finding.caveats],
+            "Why": [finding.reason] * (finding.verdict in (*UNSETTLED, "ambiguous")),
             "What a proof needs": [*finding.lesson.lines()] if finding.lesson else [],
             "Statement": [self.statement] if self.statement else [],
             "Reading": textwrap.wrap(claim.reading, 96),
@@ -103,7 +103,7 @@ class Explanation:
             "Checked": [*self._checked()],
             "Counterexample": [*self._counterexample()],
             "First step that fails on this game": [*self._first_failing()],
-            "Repair": [f"{id}: {CLAIMS[id].title}" for id in claim.repairs if id in CLAIMS],
+            "Repair": [f"{it.id}: {it.title or it.statement}" for it in finding.repairs],
         }
         return sections(contents)
 
@@ -157,7 +157,8 @@ def explain(
 def _explanation(
     claim: Claim, paper: Paper, all_lemmas: bool, ledger: Ledger, progress: Progress | None
 ) -> Explanation:
-    finding, printer = ledger.settle(claim, progress), Printer()
+    finding = ledger.with_repairs(ledger.settle(claim, progress), claims_beside(claim, paper))
+    printer = Printer()
     if claim.statement is None:
         return Explanation(finding, None, {}, [], [])
     statement, used = printer(claim.statement), finding.rests_on("hypothesis")
@@ -231,7 +232,9 @@ def _subject(name: str) -> Claim | Algorithm:
     except InputError:
         for theory in dict.fromkeys([GAME, *(claim.theory for claim in claims)]):
             if titles := [it for it in theory.lemmas if claim_key(it) == claim_key(wanted)]:
-                return Claim(titles[0], "A lemma", theory, theory.lemmas[titles[0]].statement)
+                lemma = theory.lemmas[titles[0]]
+                claim = Claim(titles[0], "A lemma", theory, lemma.statement)
+                return claim if file and theory is not GAME else replace(claim, kind="lemma")
         raise
 
 

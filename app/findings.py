@@ -1,7 +1,7 @@
 """A claim's verdict, with its evidence in the words and digits that every report uses."""
 
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from regretcheck.adversaries.replaying import Replay
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from regretcheck.adversaries.search.result import SearchResult
     from regretcheck.property_tests.properties import Exercise
 
-Verdict = Literal["proved", "refuted", "ambiguous", "undecided", "informal"]
+Verdict = Literal["proved", "refuted", "ambiguous", "vacuous", "undecided", "informal"]
+UNSETTLED = "vacuous", "undecided"
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Finding:
     For a proof from hypotheses that are not a learner's own, `fit` says whether runs meet them.
     A claim that came with no evidence has its `search`, and `witness` is the file of its find. If
     the finder proved it, that proof is in the theory of `found`. A failed proof has its `lesson`.
+    `stop` is a game on which the algorithm's run stops. `caveats` say what the verdict does not
+    cover, and `repairs` are the proved claims that can take a refuted one's place.
     """
 
     claim: Claim
@@ -43,6 +46,35 @@ class Finding:
     found: Claim | None = field(default=None, repr=False)
     lesson: Lesson | None = field(default=None, repr=False)
     is_in_its_witness: bool = False  # whether the witness that it names holds this very claim
+    stop: Replay | None = field(default=None, repr=False)
+    caveats: tuple[str, ...] = ()
+    repairs: tuple[Claim, ...] = field(default=(), repr=False)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.verdict not in UNSETTLED
+
+    @property
+    def defaults(self) -> dict[str, str]:
+        """The value of each parameter that the claim is not over."""
+        theory = self.claim.theory
+        if not (algorithm := algorithm_of(theory)):
+            return {}
+        names = algorithm.parameter_names.items()
+        fixed = {name: str(algorithm.values[it]) for name, it in names if it not in theory.over}
+        return fixed | ({"start": "centre"} if algorithm.from_centre else {})
+
+    def with_its_scope(self) -> "Finding":
+        """With all its caveats, in the reason too, so that no report can leave them out."""
+        if self.verdict in ("undecided", "informal"):
+            return self
+        caveats = [*self.caveats]
+        if values := ", ".join(f"{name} = {value}" for name, value in self.defaults.items()):
+            caveats.insert(0, f"for {values}")
+        if self.counterexample and self.counterexample.about_program:
+            caveats.append("about its float program, and not the reals")
+        reason = "; ".join(filter(None, [self.reason, *caveats]))
+        return replace(self, reason=reason, caveats=tuple(caveats))
 
     @property
     def theory(self) -> Theory:
@@ -77,7 +109,7 @@ class Finding:
     @property
     def units(self) -> list[str]:
         """Where those of a claim that is not proved, or of its algorithm, cannot agree."""
-        if self.verdict in ("proved", "informal"):
+        if self.verdict in ("proved", "vacuous", "informal"):
             return []
         algorithm = algorithm_of(self.claim.theory)
         names = algorithm.parameter_names.items() if algorithm else ()
@@ -107,7 +139,9 @@ class Finding:
             "learner": claim.learner,
             "statement": None if claim.statement is None else str(claim.statement),
             "serves": claim.serves,
-            "repairs": list(claim.repairs),
+            "repairs": [it.id for it in self.repairs],
+            "defaults": self.defaults,
+            "caveats": list(self.caveats),
             "reading": claim.reading,
             "other_readings": [other.id for other in claim.other_readings],
             "misprint": claim.misprint,

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from regretcheck.core.learners.loading import load_paper
+from regretcheck.findings import UNSETTLED
 from regretcheck.ledger import DEFAULT_BUDGET, Ledger
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
@@ -20,7 +21,7 @@ def claim_tests(
     """Write `test_claims = claim_tests("mine.py")` in a test file, beside which it looks first.
 
     A claim passes if it is proved, or refuted by the witness that it names. It fails if the search
-    finds a witness, or if its evidence does not check. An undecided one is skipped.
+    finds a witness, or if its evidence does not check. An undecided or vacuous one is skipped.
     """
     import pytest
 
@@ -34,10 +35,10 @@ def claim_tests(
     def test(claim: Claim, tmp_path_factory: pytest.TempPathFactory) -> None:
         ledger.out = ledger.out or tmp_path_factory.mktemp("regretcheck")
         finding = ledger.settle(claim)
-        is_found = finding.search and finding.search.outcome in ("refuted", "misbehaved")
-        if finding.failed or (is_found and finding.verdict != "ambiguous"):
+        is_news = finding.verdict == "refuted" and claim.witness is None
+        if finding.failed or finding.stop or is_news:
             pytest.fail(f"{finding.verdict}: {finding.reason}\n{finding.command}", pytrace=False)
-        if finding.verdict in ("undecided", "informal"):
+        if finding.verdict in (*UNSETTLED, "informal"):
             pytest.skip(f"{finding.verdict}: {finding.reason}")
 
     return test

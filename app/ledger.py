@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from regretcheck.adversaries.certification import certify
+from regretcheck.adversaries.fitting import fit
 from regretcheck.adversaries.replaying import Replay
 from regretcheck.adversaries.stored import stored_witness, stored_witnesses
 from regretcheck.adversaries.target import Target
+from regretcheck.adversaries.trial import TrialRuns
 from regretcheck.core.games.game import Game
 from regretcheck.core.games.gamefile import game_to_text, load_game
 from regretcheck.core.learners.faults import Misbehaved
@@ -16,11 +20,12 @@ from regretcheck.core.output import write_anew
 from regretcheck.core.progress import Progress
 from regretcheck.findings import Finding
 from regretcheck.lessons import lesson_from
-from regretcheck.proofs.catalogue import LEARNERS, algorithm_of, hand_written, is_listed, is_open
+from regretcheck.proofs.catalogue import algorithm_of, hand_written, is_listed, is_open
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import BadDefinition, InputError, Undecided
 from regretcheck.proofs.finder.claims import is_promising, left_to_the_finder
 from regretcheck.proofs.finder.clock import Clock, TimeIsUp
+from regretcheck.proofs.finder.contradictions import vacuity
 from regretcheck.proofs.kernel.replay import Checked, Kernel
 from regretcheck.proofs.kernel.terms import Rejected
 from regretcheck.proofs.tactics import Stuck, Theory
@@ -28,6 +33,8 @@ from regretcheck.proofs.tactics import Stuck, Theory
 DEFAULT_BUDGET = 20.0
 FOR_A_SCRIPT = 10.0  # seconds that its calls of the finder get at least
 CERTIFYING_SHARE = 0.15  # of the budget, kept for a late hit
+FOR_A_CONTRADICTION = 2.0  # seconds, where no run meets a claim's premises
+NEVER_MET = "no run was seen to meet its premises"
 
 
 @dataclass
@@ -45,6 +52,8 @@ class Ledger:
     unsaved: list[str] = field(default_factory=list)
     _kernels: dict[Theory, Kernel] = field(default_factory=dict)
     _findings: dict[Claim, Finding] = field(default_factory=dict)
+    _trials: dict[Claim, TrialRuns] = field(default_factory=dict)
+    _contradictions: dict[Claim, Finding | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not 0 < self.budget < float("inf"):
@@ -76,14 +85,20 @@ class Ledger:
         if claim not in self._findings:
             if self.announce:
                 self.announce(claim)
-            self._findings[claim] = self._settle(claim, progress)
+            self._findings[claim] = self._settle(claim, progress).with_its_scope()
         return self._findings[claim]
+
+    def with_repairs(self, finding: Finding, others: Iterable[Claim]) -> Finding:
+        """A refuted claim with those of its repairs that are among the others, and are proved."""
+        by_id = {it.id: it for it in others} if finding.verdict == "refuted" else {}
+        offered = [self.settle(by_id[id]) for id in finding.claim.repairs if id in by_id]
+        return replace(finding, repairs=tuple(it.claim for it in offered if it.verdict == "proved"))
 
     def _settle(self, claim: Claim, progress: Progress | None) -> Finding:
         if claim.statement is None:
             return Finding(claim, "informal", f"{claim.title} (not exact)")
         if is_open(claim):
-            finding = self._look_both_ways(claim, progress)
+            finding = self._settle_open(claim, progress)
         elif claim.witness is None:
             return self._prove(claim) if claim.has_proof else _undecided(claim)
         else:
@@ -113,32 +128,72 @@ class Ledger:
             replay = self.kernel(found.theory).check(claim.lemma, claim.formula)
         except Rejected as complaint:
             raise Stuck("the kernel rejected the proof that was found:", complaint) from None
-        finding = replace(self._proved(claim, replay), found=found)
-        return replace(finding, reason=finding.reason or "a proof was found and checked")
+        finding = self._proved(claim, replay, "a proof was found and checked")
+        return replace(finding, found=found) if finding.replay else finding
 
-    def _proved(self, claim: Claim, replay: Checked) -> Finding:
-        algorithm = algorithm_of(claim.theory)
-        proved = Finding(claim, "proved", claim.title, replay=replay)
-        is_own = algorithm is not None and not hand_written(claim.theory)
-        if algorithm and is_own and (algorithm in LEARNERS.values() or not algorithm.conditions):
+    def _proved(self, claim: Claim, replay: Checked, untitled: str = "") -> Finding:
+        """The verdict on a claim whose proof the kernel has accepted."""
+        proved = Finding(claim, "proved", claim.title or untitled, replay=replay)
+        if algorithm_of(claim.theory) is None or hand_written(claim.theory):
+            stands, account = fit(claim)
+            if not stands:
+                return Finding(claim, "undecided", f"it follows from its hypotheses, but {account}")
+            proved = replace(proved, fit=account)
+        if is_listed(claim) or claim.kind == "lemma":  # The tests try these.
             return proved
-        from regretcheck.adversaries.fitting import fit
+        trial = self._trial(claim)
+        trial.check(proved.rests_on("hypothesis"))
+        if trial.fault:
+            return self._on_a_fault(claim, trial.fault)
+        if trial.meets_premises:
+            return proved
+        is_said = proved.fit and not trial.has_runs
+        return self._vacuous(claim) or replace(proved, caveats=() if is_said else (NEVER_MET,))
 
-        stands, account = fit(claim)
-        if stands:
-            return proved if is_own else replace(proved, fit=account)
-        return Finding(claim, "undecided", f"it follows from its hypotheses, but {account}")
+    def _trial(self, claim: Claim) -> TrialRuns:
+        if claim not in self._trials:
+            self._trials[claim] = TrialRuns(claim)
+        return self._trials[claim]
 
-    def _look_both_ways(self, claim: Claim, progress: Progress | None) -> Finding:
-        """The finder starts. If it is slow, it pauses for the search, and goes on after that."""
-        clock, searched = Clock(self.budget), list[Finding]()
+    def _vacuous(self, claim: Claim) -> Finding | None:
+        """That verdict, if the kernel accepts a proof that nothing meets the claim's premises."""
+        if claim not in self._contradictions:
+            self._contradictions[claim] = None
+            empty = vacuity(claim)
+            with suppress(Stuck, Rejected, TimeIsUp), Clock(FOR_A_CONTRADICTION).running():
+                self.kernel(empty.theory).check(empty.lemma, empty.formula)
+                reason = "its premises contradict each other or the setting"
+                self._contradictions[claim] = Finding(claim, "vacuous", reason)
+        return self._contradictions[claim]
 
+    def _settle_open(self, claim: Claim, progress: Progress | None) -> Finding:
+        clock, trial = Clock(self.budget), self._trial(claim)
+        if trial.fault:  # No proof could count, and the search may find a plainer game.
+            return self._search(claim, clock.left, progress, trial.fault)
+        if not trial.meets_premises and (vacuous := self._vacuous(claim)):
+            return vacuous
+        finding = self._look_both_ways(claim, clock, progress)
+        if finding.verdict == "undecided" and trial.lacks_a_value:
+            return replace(finding, reason=f"{finding.reason}; a side has no value on some games")
+        return finding
+
+    def _look_both_ways(self, claim: Claim, clock: Clock, progress: Progress | None) -> Finding:
+        """The finder starts. If it is slow, it pauses for the search, and goes on after that.
+
+        Only a counterexample ends the finder, so the verdict is the same whichever is quicker.
+        """
+        refusals: list[BadDefinition] = []
+
+        @cache
         def search() -> Finding:
-            searched[:] = searched or [self._search(claim, clock.left, progress)]
-            return searched[0]
+            try:
+                return self._search(claim, clock.left, progress)
+            except BadDefinition as refusal:
+                refusals.append(refusal)
+                return Finding(claim, "undecided", str(refusal))
 
         def pause() -> None:
-            if (result := search().search) and result.outcome != "nothing-found":
+            if search().counterexample:
                 raise TimeIsUp
 
         try:
@@ -146,22 +201,35 @@ class Ledger:
                 pause()
             clock.pause = pause
             with clock.running():
-                return self.find_proof(claim)
+                proved = self.find_proof(claim)
         except TimeIsUp:
-            return replace(
-                search(), reason=search().reason.replace("no proof;", "no proof in time;")
+            finding = search()
+            finding = replace(
+                finding, reason=finding.reason.replace("no proof;", "no proof in time;")
             )
         except Stuck as stuck:
             clock.pause, finding = None, search()
             stands = finding.search is None or finding.search.outcome == "nothing-found"
-            return self._taught(finding, stuck, clock.left) if stands else finding
+            if stands and not refusals:
+                finding = self._taught(finding, stuck, clock.left)
+        else:
+            if search.cache_info().currsize and (refusals or search().stop):
+                caveat = f"the proof says nothing of a run that stops, as here: {search().reason}"
+                return replace(proved, caveats=(*proved.caveats, caveat))
+            return proved
+        if refusals:
+            raise refusals[0]
+        return finding
 
     def _taught(self, finding: Finding, complaint: Exception, seconds: float) -> Finding:
         if not isinstance(complaint, Stuck) or is_listed(finding.claim):
             return finding
         return replace(finding, lesson=lesson_from(complaint, finding.claim, seconds, self.seed))
 
-    def _search(self, claim: Claim, seconds: float, progress: Progress | None) -> Finding:
+    def _search(
+        self, claim: Claim, seconds: float, progress: Progress | None, known: Replay | None = None
+    ) -> Finding:
+        """A `known` violation or stop is the answer, unless the search finds as much."""
         from regretcheck.adversaries.search.dispatch import Budget
         from regretcheck.adversaries.search.driver import run_search
 
@@ -176,17 +244,25 @@ class Ledger:
         except BadDefinition:
             raise
         except (InputError, Undecided) as obstacle:
+            if known:
+                return self._on_a_fault(claim, known)
             return Finding(claim, "undecided", f"no proof, and no search: {obstacle}")
         found = result.also if result.also and result.also.violated else result.best
-        if result.outcome == "nothing-found":
+        if known and not found.violated and found.outcome != known.outcome:
+            found = known
+        elif result.outcome == "nothing-found":
             return Finding(claim, "undecided", f"no proof; {result.summary}", search=result)
+        return replace(self._on_a_fault(claim, found), search=result)
+
+    def _on_a_fault(self, claim: Claim, found: Replay) -> Finding:
+        """The verdict on a game that breaks the claim, stops the run, or could not be settled."""
         path = self._save(found)
-        where = f" in game {path}" * bool(path)
-        finding = Finding(claim, "undecided", found.reason + where, search=result, witness=path)
+        where = f" in game {path}" if path else ""
         if not found.violated:
-            return finding
+            stop = found if found.outcome == "misbehaved" else None
+            return Finding(claim, "undecided", found.reason + where, witness=path, stop=stop)
         reason = found.sides(6) + (where or f" in a game with T = {found.game.horizon}")
-        return replace(finding, verdict="refuted", reason=reason, counterexample=found)
+        return Finding(claim, "refuted", reason, counterexample=found, witness=path)
 
     def _save(self, found: Replay) -> str | None:
         if self.out is None:

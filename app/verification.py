@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -12,7 +12,7 @@ from regretcheck.core.learners.loading import file_of, load_claim, load_paper
 from regretcheck.core.progress import Progress
 from regretcheck.findings import Finding
 from regretcheck.ledger import DEFAULT_BUDGET, Ledger
-from regretcheck.proofs.catalogue import CITED, PAPER
+from regretcheck.proofs.catalogue import CITED, PAPER, claims_beside
 from regretcheck.proofs.claims import Claim
 from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.papers import Paper
@@ -35,7 +35,10 @@ class Verification:
         return iter(self.findings)
 
     def __getitem__(self, id: str) -> Finding:
-        return {finding.id: finding for finding in self.findings}[id]
+        found = [finding for finding in self.findings if finding.id == id]
+        if len(found) != 1:
+            raise KeyError(f"{len(found)} claims have the id {id}")
+        return found[0]
 
     @property
     def failed(self) -> bool:
@@ -113,8 +116,8 @@ def _notes(finding: Finding) -> Iterator[str]:
         yield from finding.lesson.lines()
     if finding.counterexample and finding.claim.kind == "step" and finding.claim.title:
         yield finding.claim.title
-    if finding.verdict == "refuted" and finding.claim.repairs:
-        yield f"repair: {', '.join(finding.claim.repairs)}"
+    if finding.repairs:
+        yield f"repair: {', '.join(it.id for it in finding.repairs)}"
     if finding.claim.kind == "cited" and finding.verdict == "undecided":
         yield finding.claim.reading
     if tested := finding.exercise:
@@ -156,11 +159,20 @@ def verify(
         lines = paper.steps_of(claim) if steps or file in given else ()
         chosen |= dict.fromkeys([claim, *(it for it in lines if it.serves == claim.id)])
     chosen |= dict.fromkeys([*(paper.steps if file in given else ()), *(CITED if cited else ())])
-    findings = tuple(ledger.settle_all(chosen, progress))
+    findings = _settled(ledger, chosen, paper, progress)
     if test:
         findings = _exercised(findings, test, seed, progress)
     postponed = tuple(it for it in paper.statements if is_whole and it not in chosen)
     return Verification(findings, postponed, ledger, paper, file)
+
+
+def _settled(
+    ledger: Ledger, claims: Collection[Claim], paper: Paper, progress: Progress | None
+) -> tuple[Finding, ...]:
+    findings = [*ledger.settle_all(claims, progress)]
+    return tuple(
+        ledger.with_repairs(it, [*claims_beside(it.claim, paper), *claims]) for it in findings
+    )
 
 
 def _file_in(name: str | Claim) -> str | None:
@@ -172,7 +184,7 @@ def completed(partial: Verification, progress: Progress | None = None) -> Verifi
     known, paper = {finding.claim: finding for finding in partial}, partial.paper
     wanted = [claim for claim in paper.claims if claim in known or not claim.slow]
     missing = [claim for claim in wanted if claim not in known]
-    known |= zip(missing, partial.ledger.settle_all(missing, progress), strict=True)
+    known |= zip(missing, _settled(partial.ledger, missing, paper, progress), strict=True)
     findings = tuple(known[claim] for claim in dict.fromkeys([*wanted, *known]))
     postponed = tuple(claim for claim in paper.statements if claim not in known)
     return replace(partial, findings=findings, postponed=postponed)

@@ -16,6 +16,7 @@ from regretcheck.proofs.errors import InputError
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import in_C
 from regretcheck.proofs.paper.whole import PARAMETER_FREE
+from regretcheck.proofs.papers import Paper
 from regretcheck.proofs.setting import GAME, rounds, x
 from regretcheck.proofs.tactics import Theory
 
@@ -59,6 +60,14 @@ def is_listed(claim: Claim) -> bool:
     """Whether the claim has the statement and the theory of the built-in claim of its id."""
     listed = CLAIMS.get(claim.id)
     return bool(listed and (listed.statement, listed.theory) == (claim.statement, claim.theory))
+
+
+def claims_beside(claim: Claim, paper: Paper) -> tuple[Claim, ...]:
+    """The claims among which the ids in this one are looked up. A user's id is no built-in one."""
+    if is_listed(claim):
+        return (*CLAIMS.values(),)
+    own = claim.theory.algorithm.claims if claim.theory.algorithm else ()
+    return *own, *(paper.claims if paper is not PAPER else ())
 
 
 def is_open(claim: Claim) -> bool:

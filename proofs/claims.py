@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Literal
 
-from regretcheck.proofs.kernel.terms import Term
+from regretcheck.proofs.kernel.terms import Term, coerce, implies
+from regretcheck.proofs.notation import binding, quantified
 from regretcheck.proofs.printing import display
 from regretcheck.proofs.setting import GAME
 from regretcheck.proofs.tactics import Fact, Theory
@@ -22,15 +23,15 @@ class Claim:
     lemma of the same id or from the witness.
 
     `kind` is "statement" for the paper's results and their repairs, "step" for a line of one of
-    its proofs, and "cited" for the bounds of other learners. A claim without a `statement` is
-    informal, and its `reading` says why.
+    its proofs, "cited" for the bounds of other learners, and "lemma" for one of the library. A
+    claim without a `statement` is informal, and its `reading` says why.
     """
 
     id: str
     title: str
     theory: Theory
     statement: Term | None
-    kind: Literal["statement", "step", "cited"] = "statement"
+    kind: Literal["statement", "step", "cited", "lemma"] = "statement"
     serves: str | None = None  # the statement whose proof in the paper this belongs to
     repairs: tuple[str, ...] = ()  # the ids of true claims that can take its place
     witness: str | PathLike[str] | None = None  # the name of a stored game, or a game file
@@ -71,3 +72,19 @@ class Claim:
 
     def _repr_latex_(self) -> str | None:
         return None if self.statement is None else display(self.statement)
+
+
+def absurd(statement: Term) -> Term:
+    """The statement with 0 < 0 for each conclusion. It holds just where no premise is met."""
+    if statement.op == "implies":
+        return implies(statement.args[0], absurd(statement.args[1]))
+    if statement.op == "and":
+        left, right = map(absurd, statement.args)
+        return left if left is right else left & right
+    if statement.op == "forall":
+        opened = binding(statement)
+        body = absurd(opened.body)
+        if opened.bounds or opened.name in body.free:
+            return quantified("forall", opened._replace(body=body))
+        return body
+    return coerce(0) < 0

@@ -1,4 +1,4 @@
-"""The errors that end a job without an answer: bad input, and an undecided question."""
+"""The errors that end a job without an answer."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +18,10 @@ class BadDefinition(InputError):
 
 class Undecided(Exception):
     """The precision budget ran out before the question was settled."""
+
+
+class Unsound(Exception):
+    """A run contradicts what was derived or proved. That is a fault in regretcheck."""
 
 
 @contextmanager

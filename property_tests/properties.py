@@ -94,6 +94,8 @@ def exercise_all(
     """`exercise` for many claims, by id. Steps about one learner share their games and runs."""
     if games < 1:
         raise InputError(f"the number of games must be 1 or more, not {games}")
+    if len({claim.id for claim in claims}) < len({*claims}):
+        raise InputError("two of these claims have the same id: try them one at a time")
     groups: dict[tuple[int, str], list[_Property]] = {}
     for claim in claims:
         if claim.statement is None or (learner or claim.learner) is None:

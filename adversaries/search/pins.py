@@ -65,7 +65,7 @@ class Pins:
             if (name := _name(typed)) in values:
                 raise InputError(f"{name} is fixed twice")
             values[name] = value if name == "domain" else _number(name, value)
-        premises = [*_premises(statement)]
+        premises = [*premises_of(statement)]
         for name, value in _equations(premises):
             if values.setdefault(name, _number(name, value)) != value:
                 raise InputError(f"the claim needs {name} = {approximately(value)}")
@@ -110,7 +110,7 @@ def _number(name: str, value: object) -> Fraction | int:
     return rational(str(value)) if isinstance(value, float) else number
 
 
-def _premises(statement: Term | None) -> Iterator[Term]:
+def premises_of(statement: Term | None) -> Iterator[Term]:
     while statement is not None and statement.op == "implies":
         premise, statement = statement.args
         yield from conjuncts(premise)

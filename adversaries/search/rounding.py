@@ -36,6 +36,11 @@ class Digits:
     usual: int = FINEST
     fewer: Mapping[str | Range, int] = field(default_factory=dict)
 
+    @staticmethod
+    def short(number: int) -> "Digits":
+        """Short constants, which meet a premise such as GD = 1 now and then."""
+        return Digits(3, {"G": number % 2, "D": number % 2, "delta": number % 2, "lam": 2})
+
     def __getitem__(self, part: str | Range) -> int:
         return self.fewer.get(part, self.usual)
 

@@ -28,6 +28,7 @@ from regretcheck.core.runs.batch import Batch, in_parts
 from regretcheck.core.runs.play import play_script
 from regretcheck.core.runs.screening import in_lanes
 from regretcheck.proofs.algorithms.algorithm import Algorithm
+from regretcheck.proofs.errors import BadDefinition
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.notation import in_C, symbols
 from regretcheck.proofs.notation import replace as replaced
@@ -130,6 +131,10 @@ class Scorer:
             run = play_script(script, target.opened, FLOAT64, target.needs_record)
         except (PrecisionLost, Unfit):
             return NO_MARGIN
+        except BadDefinition:
+            if why_outside(target, self.game(plans[n : n + 1])):
+                return NO_MARGIN
+            raise
         except Misbehaved:
             return NO_MARGIN if why_outside(target, self.game(plans[n : n + 1])) else MISBEHAVED
         model, hypotheses = target.model(run), target.hypotheses

@@ -37,7 +37,7 @@ def explain(
         print(result)
     if not isinstance(result, explanation.Explanation):
         raise typer.Exit(Exit.OK)
-    undecided = Exit.UNDECIDED if result.finding.verdict == "undecided" else Exit.OK
+    undecided = Exit.OK if result.finding.is_settled else Exit.UNDECIDED
     raise typer.Exit(Exit.FINDING if result.finding.failed else undecided)
 
 

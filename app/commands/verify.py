@@ -24,6 +24,7 @@ COLOURS = {
     "proved": "green",
     "refuted": "red",
     "ambiguous": "magenta",
+    "vacuous": "yellow",
     "undecided": "yellow",
     "informal": "dim",
 }
@@ -99,4 +100,4 @@ def _exit_code(result: "Verification", whole: "Verification", cited: bool) -> Ex
         return Exit.FINDING
     # The cited bounds that lack a proof count only where they are asked for by name.
     counted = (it for it in result if it.claim.kind != "cited" or not cited)
-    return Exit.UNDECIDED if any(it.verdict == "undecided" for it in counted) else Exit.OK
+    return Exit.OK if all(it.is_settled for it in counted) else Exit.UNDECIDED

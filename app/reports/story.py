@@ -15,7 +15,7 @@ from regretcheck.findings import Finding
 from regretcheck.proofs.kernel.terms import Term
 from regretcheck.proofs.papers import Paper
 from regretcheck.proofs.printing import Printer
-from regretcheck.proofs.prose import Worded, listed, worded
+from regretcheck.proofs.prose import Worded, listed, told_apart, worded
 from regretcheck.proofs.setting import GAME
 from regretcheck.proofs.units import IN_THE_CLAIM
 from regretcheck.verification import Verification, completed
@@ -171,8 +171,10 @@ class Story:
     def algorithms(self) -> dict[str, list[str]]:
         """Each one's definition, unless the paper explains its notation itself."""
         printed: dict[str, list[str]] = {}
-        for algorithm in () if self.paper.notation else self.paper.learners:
+        learners = () if self.paper.notation else self.paper.learners
+        names = dict(zip(learners, told_apart(it.name for it in learners), strict=True))
+        for algorithm, name in names.items():
             lines = algorithm.printed(self.printer)
-            base = printed.get(algorithm.name.partition(":")[0], [])  # the same, at other values
-            printed[algorithm.name] = [it for it in lines if it not in base]
+            base = printed.get(names.get(algorithm.original, ""), [])  # the same, at other values
+            printed[name] = [it for it in lines if it not in base]
         return printed

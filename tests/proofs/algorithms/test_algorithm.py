@@ -107,7 +107,7 @@ def descent(*conditions):
 
 def test_a_proof_from_generated_hypotheses_is_for_that_algorithm_if_a_game_can_meet_them():
     assert descent().headline == descent(G * D <= 1).headline == "proved, for the learner descent"
-    assert descent(G < 0).verdict == "undecided"
+    assert descent(G < 0).verdict == "vacuous"
 
 
 def test_a_claim_knows_the_defaults_of_the_parameters_that_it_does_not_range_over():
