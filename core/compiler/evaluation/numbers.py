@@ -223,6 +223,9 @@ class Numbers:
 
     def _rationals(self, term: Term) -> Array:
         """The term's values as Fractions, with None where they may be irrational."""
+        head, indices = spine(term)
+        if indices and head not in self.known and head in self.model.definitions:
+            return self._rationals(self.model.meaning(head, indices))
         if term.op in ("number", "symbol", "variable", "apply", "sum", "ceil") or not term.free:
             return np.asarray(self._exact_or_none(term), object)
         as_power = _as_power(term)
