@@ -47,7 +47,8 @@ BITS = 128
 GAMES, DRAWS = 8, 48
 SIZES = (3, 1), (4, 2), (3, 1), (2, 2), (1, 1), (5, 3), (2, 1), (3, 2)  # rounds and dimensions
 MOST_NUMBERS = 300  # rounds times dimensions, in a game whose size a premise asks for
-LONGEST, LONG_WORK = 2048, 40_000  # of a game that is played only to see whether its run stops
+# Of a game that is played only to see whether its run stops. Work is lines of code times numbers.
+LONGEST, LONG_WORK = 2048, 120_000
 
 
 class TrialRuns:
@@ -147,7 +148,7 @@ class TrialRuns:
             program = program_of(opened, frame.shape.projections)
             if program.may_stop and not algorithm.full_matrix:
                 work = layout_for(opened, frame).work * program.listing.source.count("\n")
-                return min(LONG_WORK * 3 // work, LONGEST)
+                return min(LONG_WORK // work, LONGEST)
         return 0
 
     def _short_games(self) -> list[Game]:
