@@ -84,12 +84,17 @@ class TrialRuns:
 
     @cached_property
     def lacks_a_value(self) -> bool:
-        """Whether a side of the claim had no value on some run."""
-        for _, model in self._runs:
-            with suppress(InputError):
-                found = assess(self.claim.formula, model, slack=TIE)
-                if found.outcome == "undecided" and found.reason == NO_VALUE:
-                    return True
+        """Whether a side of the claim had no value on a run, and not only for a wide ball."""
+
+        def lacks_one(model: Model) -> bool:
+            return assess(self.claim.formula, model, slack=TIE).reason == NO_VALUE
+
+        for game, model in self._runs:
+            with suppress(InputError, Undecided, Misbehaved):
+                if lacks_one(model):
+                    rounded = self.target.play(game, Mpmath(BITS))
+                    if lacks_one(self.target.model(rounded)):
+                        return True
         return False
 
     def check(self, used: Iterable[str]) -> None:

@@ -303,6 +303,8 @@ class _Lowering:
             square = raised_unit(bend.unit or PURE, 2)
             step = step.converted((Quantity(unit=square) * Quantity(unit=OF_D)).unit)
             operands += [it.shifted(0).value for it in (step, bend, start.converted(square))]
+            if not self._is_positive(arguments[3]):
+                operands[-1] = node("definite", operands[-1])
         elif head is nearest_in:
             weights = self._lower(arguments[1](j)).shifted(0).value
             if evident_sign(arguments[1](j), self.signs) is None:
@@ -369,6 +371,7 @@ class _Lowering:
 
 _POINTS_OF_C = nearest, nearest_in, newton, centre
 _PRIMITIVES = *_POINTS_OF_C, norm_inf
+_PARTIAL = "quotient", "times", "sqrt", "ln", "log2", "power", "weight", "definite", "inside"
 
 
 def _surely_read(value: Node) -> set[Slot]:
@@ -410,6 +413,6 @@ def _exponential_losses(equation: Equation) -> Term | None:
 
 
 def may_be_unknown(value: Node) -> bool:
-    partial = value.op in ("quotient", "times", "sqrt", "ln", "log2", "power", "weight", "inside")
+    partial = value.op in _PARTIAL
     is_doubtful = value.op == "constant" and may_be_undefined(value.data)
     return partial or is_doubtful or any(map(may_be_unknown, value.args))

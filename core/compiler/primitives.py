@@ -131,6 +131,12 @@ def weight(a: Number) -> Number:
     return _unknown(a, True, NEGATIVE_WEIGHT) if a < 0 else a
 
 
+@on_floats(lambda a: a if a > 0 else math.nan)
+def definite(a: Number) -> Number:
+    """The multiple of I that a Newton step's matrix starts from, or NaN unless it is positive."""
+    return a if a > 0 else _outside(a, a <= 0, "the matrix of its Newton step starts at 0 or less")
+
+
 @on_floats(lambda x, nearest: x if abs(x - nearest) <= STRAY else math.nan)
 def inside(x: Number, nearest: Number) -> Number:
     """A play's coordinate x, or NaN if it differs from that of the play's projection onto C."""

@@ -124,6 +124,18 @@ def test_nor_does_one_whose_run_stops(step):
     assert (found.verdict, found.stop.outcome) == ("undecided", "misbehaved")
 
 
+@pytest.mark.parametrize("start", [0, -1])
+def test_nor_does_a_newton_step_whose_matrix_is_not_positive(start):
+    algorithm = Algorithm("newton")
+    algorithm.define(x(t + 1), newton_step(x(t), g(t), g(t), start))
+    assert "starts at 0 or less" in Ledger().find_proof(algorithm.claim("c", TRIVIAL)).reason
+
+
+def test_a_claim_that_is_true_whatever_its_missing_values_says_that_it_lacks_them():
+    found = settled(stepping().claim("c", rounds(lambda t: 0 <= sqrt(g(t)) ** 2)))
+    assert (found.verdict, found.caveats) == ("proved", ("a side has no value on some games",))
+
+
 def test_a_stop_outside_the_premises_does_not_count():
     assert settled(stepping(1 / lam).claim("c", implies(0 < lam, TRIVIAL))).verdict == "proved"
 
