@@ -255,7 +255,7 @@ def built(sketch: Sketch) -> n.Algorithm:
                 time = n.t + offset if offset > 0 else n.t - -offset if offset else n.t
                 expert = [n.i] if sketch.shapes[name].per_expert else []
                 return symbols[name](*expert, time if relative else offset)
-            case "sub", ("t",), ("number", value):  # a whole number, as a user would write it
+            case "sub", ("t",), ("number", value) if value % 1 == 0:  # as a user would write it
                 return n.t - int(value)
         word, *arguments = expression
         return (_WORDS.get(word) or getattr(n, word))(*map(written, arguments))
