@@ -35,6 +35,7 @@ _FUNCTIONS = {"max": "maximum", "min": "minimum", "least": "lesser", "largest": 
 _RESERVED = {*keyword.kwlist, *vars(primitives), "i", "j", "d", "K", "state", "len", "range"}
 _RESERVED |= {"loops", "newton_move", "project", "project_in_matrix", "nan"}
 _RESERVED |= {"start", "update", "quick_update"}
+_LOOPS = {"i": "for i in range(K):", "j": "for j in range(d):"}
 _ATOM = 3
 
 
@@ -131,16 +132,12 @@ def _flattened(
     lines: Iterable["str | _Scope | Callable[[], list[str]]"], level: int
 ) -> Iterator[str]:
     for line in lines:
-        if isinstance(line, _Scope):
-            yield (
-                "    " * level
-                + {"i": "for i in range(K):", "j": "for j in range(d):"}[line.axes[-1]]
-            )
-            yield from _flattened(line.lines, level + 1)
-        else:
-            yield from (
-                "    " * level + text for text in ([line] if isinstance(line, str) else line())
-            )
+        if not isinstance(line, _Scope):
+            for text in [line] if isinstance(line, str) else line():
+                yield "    " * level + text
+        elif body := [*_flattened(line.lines, level + 1)]:  # Nothing may read what it would store.
+            yield "    " * level + _LOOPS[line.axes[-1]]
+            yield from body
 
 
 class _Function:

@@ -120,6 +120,16 @@ def test_no_undefined_value_slips_through(algorithm):
         run(DOWN, algorithm)
 
 
+def test_a_first_value_that_a_zero_cancels_leaves_no_empty_loop():
+    algorithm = Algorithm("mine")
+    (m,) = algorithm.vectors("m")
+    algorithm.define(m(0), project(D))
+    algorithm.define(m(t), g(t))
+    algorithm.define(x(t + 1), project(x(t) - m(0) * g(0)))
+    game = Game(Ball([0, 0], 1), 1, 2, 0, losses=[Loss(0, [1, 0], 2)])
+    assert run(game, algorithm).regret == 2
+
+
 def test_one_coordinate_of_a_projection_is_refused():
     with pytest.raises(InputError, match="picks one expert or coordinate"):
         showing(project(g(t))(1))
