@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 
 from regretcheck.adversaries.certification import certify
@@ -183,18 +182,10 @@ class Ledger:
 
         Only a counterexample ends the finder, so the verdict is the same whichever is quicker.
         """
-        refusals: list[BadDefinition] = []
-
-        @cache
-        def search() -> Finding:
-            try:
-                return self._search(claim, clock.left, progress)
-            except BadDefinition as refusal:
-                refusals.append(refusal)
-                return Finding(claim, "undecided", str(refusal))
+        search = _Search(lambda: self._search(claim, clock.left, progress))
 
         def pause() -> None:
-            if search().counterexample:
+            if search.refutes():
                 raise TimeIsUp
 
         try:
@@ -204,23 +195,16 @@ class Ledger:
             with clock.running():
                 proved = self.find_proof(claim)
         except TimeIsUp:
-            finding = search()
-            finding = replace(
-                finding, reason=finding.reason.replace("no proof;", "no proof in time;")
-            )
+            finding = search.finding()
+            return replace(finding, reason=finding.reason.replace("no proof;", "no proof in time;"))
         except Stuck as stuck:
-            clock.pause, finding = None, search()
+            clock.pause, finding = None, search.finding()
             stands = finding.search is None or finding.search.outcome == "nothing-found"
-            if stands and not refusals:
-                finding = self._taught(finding, stuck, clock.left)
-        else:
-            if search.cache_info().currsize and (refusals or search().stop):
-                caveat = f"the proof says nothing of a run that stops, as here: {search().reason}"
-                return replace(proved, caveats=(*proved.caveats, caveat))
-            return proved
-        if refusals:
-            raise refusals[0]
-        return finding
+            return self._taught(finding, stuck, clock.left) if stands else finding
+        if stop := search.stop():
+            caveat = f"the proof says nothing of a run that stops, as here: {stop}"
+            return replace(proved, caveats=(*proved.caveats, caveat))
+        return proved
 
     def _taught(self, finding: Finding, complaint: Exception, seconds: float) -> Finding:
         if not isinstance(complaint, Stuck) or is_listed(finding.claim):
@@ -284,6 +268,35 @@ class Ledger:
             doubt = Finding(refuted.claim, "undecided", reason, failed=left_open[0].failed)
             return replace(doubt, witness=refuted.witness)
         return refuted
+
+
+@dataclass
+class _Search:
+    """A search that runs at most once. If it meets a negative weight, that waits for the finder."""
+
+    run: Callable[[], Finding]
+    _result: Finding | BadDefinition | None = None
+
+    def refutes(self) -> bool:
+        with suppress(BadDefinition):
+            return self.finding().counterexample is not None
+        return False
+
+    def finding(self) -> Finding:
+        if self._result is None:
+            try:
+                self._result = self.run()
+            except BadDefinition as refusal:
+                self._result = refusal
+        if isinstance(self._result, BadDefinition):
+            raise self._result
+        return self._result
+
+    def stop(self) -> str:
+        """Why some run stopped, if the search has run and has seen that."""
+        if isinstance(self._result, Finding):
+            return self._result.reason if self._result.stop else ""
+        return str(self._result or "")
 
 
 def _undecided(claim: Claim) -> Finding:

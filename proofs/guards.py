@@ -10,6 +10,7 @@ import operator
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from numbers import Number
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
@@ -114,9 +115,21 @@ def watching_sets() -> Iterator[None]:
 
 def watched(body: Function) -> Function:
     """The body of a quantifier or a sum, under `watching_sets` if it is a user's."""
-    if isinstance(body, Guarded) or _is_our_module(getattr(body, "__module__", "")):
+    if isinstance(body, Guarded) or _is_our_module(getattr(body, "__module__", None) or ""):
         return body
     return watching_sets()(body)
+
+
+def unrounded(base: float) -> float | Fraction:
+    """The base of a power as it was written. Python 3.11 rounds the fraction in Fraction(1, 3) ** t
+    to a float, and only then asks the term.
+    """
+    frame: FrameType | None = sys._getframe(1)
+    while frame and _is_our_module(frame.f_globals.get("__name__", "")):
+        frame = frame.f_back
+    if frame and frame.f_code is Fraction.__pow__.__code__:
+        return Fraction(frame.f_locals[frame.f_code.co_varnames[0]])
+    return base
 
 
 def _watched_hash(term: Guarded) -> int:

@@ -1,12 +1,11 @@
 """Python's operators on what the kernel does not take as it is: decimals, vectors and exponents."""
 
 import operator
-import sys
 from fractions import Fraction
-from types import FrameType
 from typing import Any
 
 from regretcheck.proofs.exact import exact_value
+from regretcheck.proofs.guards import unrounded
 from regretcheck.proofs.kernel.terms import (
     COMPARISONS,
     REAL,
@@ -38,7 +37,7 @@ def written(op: str, *operands: Any) -> Term:
     if op in COMPARISONS and any(map(is_vector, operands)):
         return coordinates(lambda j: binary(op, *(at(operand, j) for operand in operands)))
     if op == "pow" and isinstance(operands[0], float):
-        operands = _base_as_written(operands[0]), operands[1]
+        operands = unrounded(operands[0]), operands[1]
     special: dict[str, Any] = {"div": quotient, "pow": raised, "neg": operator.neg, "abs": absolute}
     return pointwise(special.get(op) or (lambda a, b: binary(op, a, b)), *operands)
 
@@ -77,13 +76,3 @@ def raised(base: Operand, exponent: Operand) -> Term:
     if is_algebraic and number % 2 == 1:
         return base * power(absolute(base), number - 1)
     return power(base, exponent)
-
-
-def _base_as_written(base: Any) -> Any:
-    """Before Python 3.13, Fraction(1, 3) ** t rounds the fraction to a float and tries again."""
-    frame: FrameType | None = sys._getframe(1)
-    while frame and frame.f_globals["__name__"].startswith("regretcheck."):
-        frame = frame.f_back
-    if frame and frame.f_code is Fraction.__pow__.__code__:
-        return frame.f_locals[frame.f_code.co_varnames[0]]
-    return base

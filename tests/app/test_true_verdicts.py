@@ -151,14 +151,18 @@ def test_an_average_with_no_weight_refutes_nothing():
     assert replay(UP, matching.claim("c", TRIVIAL)).outcome == "misbehaved"
 
 
+@pytest.mark.one_in(3)
 @pytest.mark.parametrize("patience", [-1, 1])
-def test_the_verdict_is_the_same_whether_the_search_or_the_finder_ends_first(patience, monkeypatch):
-    """Only a game too long for the trial stops this run."""
+@pytest.mark.parametrize("late", [(sqrt(3000 - t),), (D / G, 3000 - t)], ids=["root", "weight"])
+def test_the_verdict_is_the_same_whether_the_search_or_the_finder_is_first(
+    late, patience, monkeypatch
+):
+    """Only a game too long for the trial stops these runs."""
     monkeypatch.setattr(clock, "BEFORE_WIDENING", patience)
     monkeypatch.setattr(clock, "AT_THE_LATEST", patience)
-    found = settled(stepping(D / G * sqrt(3000 - t)).claim("c", TRIVIAL), budget=30)
+    found = settled(stepping(*late).claim("c", TRIVIAL))
     assert found.verdict == "proved"
-    assert ("root of a negative number" in found.reason) == (patience < 0)
+    assert ("negative" in found.reason) == (patience < 0)
 
 
 def test_a_false_hypothesis_is_a_fault_in_regretcheck(monkeypatch, command, tmp_path):

@@ -96,6 +96,13 @@ def test_a_fraction_is_not_rounded_on_its_way_into_a_power(base):
     assert base**T is power(base, T)
 
 
+def test_code_that_belongs_to_no_module_is_a_users():
+    words = {"rounds": rounds}
+    assert eval("rounds(lambda t: 0.5**t <= 1)", words) is rounds(lambda t: 0.5**t <= 1)
+    with pytest.raises(InputError):
+        eval("rounds(lambda t: t <= (t == 1))", words)
+
+
 def test_an_edit_of_equal_length_in_the_same_second_is_seen(tmp_path):
     for number in 1, 2:
         (path := tmp_path / "mine.py").write_text(f"{HEAD}A.claim('c', G <= {number})")
