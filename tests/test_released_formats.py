@@ -65,6 +65,7 @@ def test_the_script_of_the_first_manual_still_proves_its_bound():
     [
         ("varied", "mine:a=3e-3,beta=0.5", "1.997"),
         ("centred", "anchored:start=centre", "1.5"),
+        ("root", "padam", "2.323223305"),
         ("simplex", "weights", "1.836031025"),
     ],
 )

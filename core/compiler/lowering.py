@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 from regretcheck.core.compiler.ceilings import with_one_division
@@ -374,16 +374,17 @@ _PRIMITIVES = *_POINTS_OF_C, norm_inf
 _PARTIAL = "quotient", "times", "sqrt", "ln", "log2", "power", "weight", "definite", "inside"
 
 
-def _surely_read(value: Node) -> set[Slot]:
+@cache
+def _surely_read(value: Node) -> frozenset[Slot]:
     """The slots whose newest value cannot be NaN unless this one is."""
     if value.op == "read":
-        return {slot for slot, age in value.reads if not age}
+        return frozenset(slot for slot, age in value.reads if not age)
     parts = value.args
     if value.op in ("project", "newton", "quotient", "power"):
         parts = parts[:1]
     elif value.op in ("times", "least"):
         parts = parts[1:]
-    return set().union(*map(_surely_read, parts))
+    return frozenset().union(*map(_surely_read, parts))
 
 
 def _sources(stores: Iterable[Store], slots: set[Slot]) -> set[Slot]:
@@ -412,6 +413,7 @@ def _exponential_losses(equation: Equation) -> Term | None:
     return growth.args[0] if old is sequence.entry(Time(True, 0)) and growth.op == "exp" else None
 
 
+@cache
 def may_be_unknown(value: Node) -> bool:
     partial = value.op in _PARTIAL
     is_doubtful = value.op == "constant" and may_be_undefined(value.data)

@@ -54,9 +54,12 @@ class AlgorithmData(Record):
 
 
 class DefinitionData(Record):
+    """With `as_written`, terms that look like those of an earlier release are not migrated."""
+
     algorithm: AlgorithmData | None = None
     statement: Position | None = None
     hypotheses: Annotated[dict[Name, Position], _FEW] = {}
+    as_written: bool = False
     terms: Annotated[list[Row], Field(max_length=MAX_PARTS)]
 
 
@@ -75,13 +78,15 @@ class Definition(NamedTuple):
             hypotheses={name: table.position(it) for name, it in self.hypotheses.items()},
             terms=table.rows,
         )
+        data.as_written = _migrated(table.terms, data.algorithm) != table.terms
         return data.model_dump(mode="json", exclude_defaults=True)
 
     @staticmethod
     def from_json(given: object) -> "Definition":
         try:
             data = DefinitionData.model_validate(given)
-            terms = _migrated(read_terms(data.terms, MAX_PARTS), data.algorithm)
+            terms = read_terms(data.terms, MAX_PARTS)
+            terms = terms if data.as_written else _migrated(terms, data.algorithm)
             return Definition(
                 _rebuilt(data.algorithm, terms) if data.algorithm else None,
                 None if data.statement is None else _formula(terms[data.statement]),
@@ -126,7 +131,7 @@ def _algorithm_data(algorithm: Algorithm, table: TermTable) -> AlgorithmData:
 
 def _migrated(terms: list[Term], algorithm: AlgorithmData | None) -> list[Term]:
     """Terms of an earlier release, in the words that mean today what they meant then."""
-    b, n = variable("b", REAL), variable("n", INT)
+    b, n, p = variable("b", REAL), variable("n", INT), variable("p", REAL)
     whole_power = b * (1 / b) * exp(n * ln(b)) + (1 - b * (1 / b)) * maximum(0, 1 - n)
     new: dict[Term, Term] = {}
     # start=centre moved every project(0), and a file did not say where the centre stood.
@@ -136,6 +141,8 @@ def _migrated(terms: list[Term], algorithm: AlgorithmData | None) -> list[Term]:
         new[term] = Term(term.op, *(new[it] for it in term.args), label=term.label)
         if found := match(whole_power, new[term]):
             new[term] = power(found[b], found[n])
+        elif (found := match(exp(p * ln(b)), new[term])) and found[p].op == "symbol":
+            new[term] = power(found[b], found[p])  # At p = 1/2 it was a root, with a value at 0.
         if moves_all and term is nearest(as_vector(0)):
             new[term] = centre
     return [new[term] for term in terms]

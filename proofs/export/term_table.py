@@ -33,6 +33,10 @@ class TermTable:
         self.rows: list[Row] = []
         self._positions: dict[Term, int] = {}
 
+    @property
+    def terms(self) -> list[Term]:
+        return [*self._positions]
+
     def position(self, term: Term) -> int:
         if term not in self._positions:
             row = Row(op=term.op, args=tuple(map(self.position, term.args)))
