@@ -53,35 +53,31 @@ class Stepping:
         self.point = self.problem.domain.project(point) if self.problem else point
 
 
-def from_torch(optimiser: type, projects: bool = True, **options: Any) -> Adapter:
+def from_torch(optimiser: Callable[..., Any], projects: bool = True, **options: Any) -> Adapter:
     """A class of `torch.optim`, with its options."""
-    return Adapter(optimiser.__name__, partial(_TorchStep, optimiser), options, projects)
+    name = getattr(optimiser, "__name__", "torch")
+    return Adapter(name, partial(_TorchStep, optimiser), options, projects)
 
 
 def from_optax(transformation: Any, projects: bool = True, **options: Any) -> Adapter:
     """A gradient transformation, or a function such as `optax.adam` with its options."""
-    _refuse_unused(options, is_built=not callable(transformation))
+    if options and not callable(transformation):
+        raise InputError(
+            f"the transformation is built already, so it cannot take {', '.join(options)}: "
+            "pass its function, with all its options"
+        )
     name = getattr(transformation, "__name__", "optax")
     return Adapter(name, partial(_OptaxStep, transformation), options, projects)
 
 
 def from_river(optimiser: Any, projects: bool = True, **options: Any) -> Adapter:
-    """An optimiser of `river.optim`, or its class with its options."""
-    _refuse_unused(options, is_built=not isinstance(optimiser, type))
+    """An optimiser of `river.optim` or its class, with any further options."""
     name = getattr(optimiser, "__name__", type(optimiser).__name__)
     return Adapter(name, partial(_RiverStep, optimiser), options, projects)
 
 
-def _refuse_unused(options: dict[str, Any], is_built: bool) -> None:
-    if options and is_built:
-        raise InputError(
-            f"the optimiser is built already, so it cannot take {', '.join(options)}: "
-            "pass its class or function, with all its options"
-        )
-
-
 class _TorchStep:
-    def __init__(self, optimiser: type, start: Array, options: dict[str, Any]) -> None:
+    def __init__(self, optimiser: Any, start: Array, options: dict[str, Any]) -> None:
         import torch
 
         self._weights = torch.tensor(start, dtype=torch.float64)
@@ -120,7 +116,10 @@ def _compiled(given: Any, *options: tuple[str, Any]) -> tuple[Any, Any]:
 
 class _RiverStep:
     def __init__(self, given: Any, start: Array, options: dict[str, Any]) -> None:
-        self._optimiser = given(**options) if isinstance(given, type) else copy.deepcopy(given)
+        if isinstance(given, type):
+            self._optimiser = given(**options)
+        else:
+            self._optimiser = given.clone(options) if options else copy.deepcopy(given)
 
     def __call__(self, point: Array, gradient: Array) -> Array:
         weights, slopes = (dict(enumerate(it.tolist())) for it in (point, gradient))

@@ -92,5 +92,17 @@ def test_rivers_nesterov_plays_the_point_that_it_looks_ahead_to():
     for expected in -0.1 - 0.9 * 0.1, -0.29 - 0.9 * 0.19:
         learner.update(np.ones(1))
         assert learner.predict() == pytest.approx([expected])
-    with pytest.raises(InputError, match="cannot take lr"):
-        from_river(river.optim.SGD(0.01), lr=0.5)
+
+
+@pytest.mark.outside
+def test_no_option_of_a_built_optimiser_is_dropped():
+    import optax
+    import river.optim
+
+    problem = Game(Box([-9], [9]), 1, 18, 0, losses=[Loss(0, [1])]).problem
+    (learner := from_river(river.optim.SGD(0.01), lr=0.5)(problem)).update(np.ones(1))
+    assert learner.predict() == [-0.5]
+    with pytest.raises(TypeError, match="rate"):
+        from_river(river.optim.SGD(0.01), rate=0.5)(problem)
+    with pytest.raises(InputError, match="cannot take learning_rate"):
+        from_optax(optax.sgd(0.01), learning_rate=0.5)
