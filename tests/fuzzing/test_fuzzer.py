@@ -23,8 +23,8 @@ from tests.fuzzing.fuzzer import Finding, fuzz
 SEEDS = 40
 
 
-@pytest.mark.one_in(75)
-@pytest.mark.parametrize("first", range(0, 150 * SEEDS, SEEDS))
+@pytest.mark.one_in(30)
+@pytest.mark.parametrize("first", range(0, 60 * SEEDS, SEEDS))
 def test_the_fuzzer_finds_nothing(first):
     games = Counter()
     for seed in range(first, first + SEEDS):

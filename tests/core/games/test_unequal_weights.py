@@ -39,19 +39,11 @@ def domain_of(kind, d):
 
 @pytest.mark.parametrize("decades", [8, 20, 140])
 @pytest.mark.parametrize("kind", ["box", "ball", "simplex"])
-def test_floats_give_the_exact_projection(kind, decades):
+def test_floats_give_the_exact_projection_from_weights_or_their_matrix(kind, decades):
     for point, weights in hard_cases(decades, 150, decades):
         domain = domain_of(kind, len(point))
         expected = np.array(exactly(domain, point, weights), float)
         np.testing.assert_allclose(domain.project(point, weights), expected, 0, 1e-11)
-
-
-@pytest.mark.parametrize("decades", [8, 20, 140])
-@pytest.mark.parametrize("kind", ["box", "ball", "simplex"])
-def test_so_do_they_from_a_diagonal_matrix(kind, decades):
-    for point, weights in hard_cases(decades, 150, decades):
-        domain = domain_of(kind, len(point))
-        expected = np.array(exactly(domain, point, weights), float)
         np.testing.assert_allclose(domain.project(point, np.diag(weights)), expected, 0, 1e-9)
 
 
