@@ -12,7 +12,14 @@ from numpy.typing import ArrayLike
 from regretcheck.core.compiler.cholesky import dot, solve
 from regretcheck.core.compiler.jit import apart, inlined, kernel
 from regretcheck.core.compiler.newton import best_move
-from regretcheck.core.compiler.primitives import maximum, midpoint, minimum, roundoff, up_to
+from regretcheck.core.compiler.primitives import (
+    maximum,
+    midpoint,
+    minimum,
+    quotient,
+    roundoff,
+    up_to,
+)
 from regretcheck.core.games.box import Boxes
 from regretcheck.core.games.domain import (
     MAX_DIMENSION,
@@ -159,8 +166,11 @@ def project_onto_simplex(point: Array, a: Array, rows: Array, spare: Array) -> N
         point[j] -= rows[0, j]
         if a[j] == 0:
             weightless += 1
-        else:
+        elif a[j] > 0:
             wanted += maximum(point[j], 0 * total)
+        else:  # A ball about 0 leaves every coordinate unknown, as it does 1/a.
+            point[:] = quotient(total, a[j])
+            return
     share = minimum(wanted, total) if weightless else total
     if weightless < len(point):
         _fill(point, a, spare, share, False)

@@ -5,8 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from flint import arb
 
 from regretcheck import Arb, Ball, Block, Box, Game, InputError, Loss, Simplex, play
+from regretcheck.core.compiler.onto_ball import project_onto_ball
 from regretcheck.core.games.simplex import project_onto_simplex
 from regretcheck.core.numbers.arithmetic import ends
 from tests.fuzzing.reading import onto_ball, onto_simplex
@@ -56,6 +58,18 @@ def test_balls_hold_the_projection_onto_the_simplex():
             project_onto_simplex(z, balls.array(weights), rows, z.copy())
         for ball, exact in zip(z, exactly(Simplex(len(z)), point, weights), strict=True):
             assert ends(ball)[0] <= exact <= ends(ball)[1] and ball.rad() < 1e-18
+
+
+@pytest.mark.parametrize("other", [0, 1])
+@pytest.mark.parametrize("domain", DOMAINS[1:], ids=lambda it: it.kind)
+def test_a_weight_that_may_be_zero_is_not_taken_to_be_positive(domain, other):
+    balls, point = Arb(80), [0, 2, 1]
+    z, rows = balls.array(point), balls.array(domain.shape().rows())
+    weights = np.array([arb(1), arb(0, 1e-20), arb(other)])
+    project = project_onto_simplex if isinstance(domain, Simplex) else project_onto_ball
+    with balls.precision():
+        project(z, weights, rows, z.copy())
+    assert not any(ball.is_finite() for ball in z)
 
 
 def test_runs_on_the_simplex_with_a_tiny_or_a_quiet_coordinate():
