@@ -46,6 +46,8 @@ def sub(a, b):
 
 
 def mul(a, b):
+    if None in (a, b) and any(type(it) is Decimal and abs(it) < NOISE for it in (a, b)):
+        raise Unsure  # Only a true 0 hides an undefined factor.
     is_zero = any(type(it) is Fraction and it == 0 for it in (a, b))
     return Fraction(0) if is_zero else combined(operator.mul, a, b)
 
@@ -177,13 +179,13 @@ class Reading:
         if word in ("neg", "abs"):
             return getattr(operator, word)(a)
         if word == "exp":
-            return inexact(a).exp()
+            return Fraction(1) if type(a) is Fraction and a == 0 else inexact(a).exp()
         if word == "sqrt":
             return self._power(a, Fraction(1, 2))
         if self._sign(a) <= 0:
             return None
         if word == "ln":
-            return inexact(a).ln()
+            return Fraction(0) if type(a) is Fraction and a == 1 else inexact(a).ln()
         if type(a) is Fraction and (a.numerator * a.denominator).bit_count() == 1:
             return Fraction(a.numerator.bit_length() - a.denominator.bit_length())
         return inexact(a).ln() / Decimal(2).ln()
