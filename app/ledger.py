@@ -34,7 +34,7 @@ FOR_A_SCRIPT = 10.0  # seconds that its calls of the finder get at least
 CERTIFYING_SHARE = 0.15  # of the budget, kept for a late hit
 FOR_A_CONTRADICTION = 2.0  # seconds, where no run meets a claim's premises
 NEVER_MET = "no run was seen to meet its premises"
-NO_VALUE = "a side has no value on some games"
+LACKS_A_VALUE = "a side has no value on some games"
 
 
 @dataclass
@@ -146,7 +146,7 @@ class Ledger:
         if trial.fault:
             return self._on_a_fault(claim, trial.fault)
         if trial.meets_premises:
-            return replace(proved, caveats=(NO_VALUE,)) if trial.lacks_a_value else proved
+            return replace(proved, caveats=(LACKS_A_VALUE,)) if trial.lacks_a_value else proved
         is_said = proved.fit and not trial.has_runs
         return self._vacuous(claim) or replace(proved, caveats=() if is_said else (NEVER_MET,))
 
@@ -174,7 +174,7 @@ class Ledger:
             return vacuous
         finding = self._look_both_ways(claim, clock, progress)
         if finding.verdict == "undecided" and trial.lacks_a_value:
-            return replace(finding, reason=f"{finding.reason}; {NO_VALUE}")
+            return replace(finding, reason=f"{finding.reason}; {LACKS_A_VALUE}")
         return finding
 
     def _look_both_ways(self, claim: Claim, clock: Clock, progress: Progress | None) -> Finding:
